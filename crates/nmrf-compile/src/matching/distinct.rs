@@ -34,17 +34,18 @@ pub(super) fn recognize(network: &Network, meter: &mut Meter<'_>) -> Option<Matc
     }
     let is_diagonal = tables.values().all(|table| table.pairs.is_none());
     let complete = variables * variables.saturating_sub(1) / 2;
-    (graph.factor_count() > 0 && (!is_diagonal || graph.factor_count() == complete))
+    (graph.factor_count() > 0 && (!is_diagonal || graph.factor_count() >= complete))
         .then_some(())?;
     let scopes =
         (0..graph.factor_count()).map(|factor| (graph.scope(factor)[0], graph.scope(factor)[1]));
     let values = if is_diagonal {
+        // A pair may have several tables, as when it is written both ways round.
+        (Graph::from_edges(variables, scopes).edge_count() == complete).then_some(())?;
         (0..variables).flat_map(|variable| 0..network.domains()[variable]).collect()
     } else {
         cliques(network, |factor| tables[&graph.table_index(factor)].pairs.as_deref(), meter)?
     };
     let count = values.iter().max()? + 1;
-    (Graph::from_edges(variables, scopes).edge_count() == graph.factor_count()).then_some(())?;
     (count >= variables || penalty == Weight::MAX).then_some(())?;
     let links = (0..variables).flat_map(|variable| {
         let values = &values[network.states(variable)];
@@ -71,7 +72,6 @@ fn cliques<'a>(
     meter: &mut Meter<'_>,
 ) -> Option<Vec<usize>> {
     let mut edges = Vec::new();
-    let mut degrees = vec![0; network.unaries().len()];
     for factor in 0..network.graph.factor_count() {
         let [rows, columns] = [0, 1].map(|at| network.states(network.graph.scope(factor)[at]));
         let before = edges.len();
@@ -83,14 +83,11 @@ fn cliques<'a>(
         }
         meter.tick(edges.len() - before).ok()?;
         (32 * edges.len() <= meter.budget().memory()).then_some(())?;
-        edges[before..].iter().flat_map(|&(a, b)| [a, b]).for_each(|state| degrees[state] += 1);
     }
-    edges.iter().all(|&(a, b)| degrees[a] == degrees[b]).then_some(())?;
-    let mut values = vec![0; degrees.len()];
-    for (value, states) in
-        components(&Graph::from_edges(degrees.len(), edges.iter().copied())).iter().enumerate()
-    {
-        (degrees[states[0]] + 1 == states.len()).then_some(())?;
+    let clashes = Graph::from_edges(network.unaries().len(), edges.iter().copied());
+    let mut values = vec![0; clashes.vertex_count()];
+    for (value, states) in components(&clashes).iter().enumerate() {
+        states.iter().all(|&state| clashes.degree(state) + 1 == states.len()).then_some(())?;
         states.iter().for_each(|&state| values[state] = value);
     }
     Some(values)
