@@ -26,10 +26,8 @@ fn decompose(criterion: &mut Criterion) {
     let (graph, budget) =
         (PerfectClass::Composite.sample(&mut Rng::with_seed(1), 500), Budget::default());
     let mut group = criterion.benchmark_group("decompose");
-    group.bench_function("modules", |bencher| {
-        bencher.iter(|| ModuleTree::new(&graph, &mut budget.meter()))
-    });
-    group.bench_function("atoms", |bencher| bencher.iter(|| atoms(&graph, &mut budget.meter())));
+    group.bench_function("modules", |bencher| bencher.iter(|| ModuleTree::new(&graph, &budget)));
+    group.bench_function("atoms", |bencher| bencher.iter(|| atoms(&graph, &budget)));
 }
 
 fn cliques(criterion: &mut Criterion) {

@@ -20,7 +20,7 @@ fn stable(criterion: &mut Criterion) {
     ] {
         let weights = weights(rng, graph.vertex_count());
         group.bench_function(format!("kernel, {name}"), |bencher| {
-            bencher.iter(|| Kernel::new(&graph, weights.fixed(), &Rule::ALL, &mut budget.meter()))
+            bencher.iter(|| Kernel::new(&graph, weights.fixed(), Rule::ALL, &mut budget.meter()))
         });
         group.bench_function(name, |bencher| {
             bencher.iter(|| stable_set(&graph, &weights, &Options::default(), &budget))

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, bail};
-use nmrf::compile::{Nmrf, Options};
+use anyhow::{Context, anyhow, bail};
+use nmrf::compile::{CompileError, Compiled, Options, compile};
 use nmrf::io::GraphFormat;
-use nmrf::{Budget, Model, Network};
+use nmrf::{Budget, Model};
 use serde::Serialize;
 
 use crate::model_args::ModelArgs;
@@ -55,35 +55,25 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
     let read = began.elapsed().as_secs_f64();
 
     let budget = Budget::default().with_memory_limit(args.memory_limit.saturating_mul(1 << 20));
-    let meter = &mut budget.meter();
-    let (network, quantization) = Network::from_model(&model, evidence);
-    if quantization.is_coarse(&network, 1e-5) {
-        bail!(
-            "{}: the largest scores would drown the others, by up to {:.1e}; if they stand for forbidden entries, write those as a probability of 0 or a logarithm of -inf",
-            args.model.model.display(),
-            quantization.rounding()
-        );
-    }
-    let nmrf = if args.raw {
-        Nmrf::raw(&model, evidence, &quantization, meter)
-    } else {
-        Nmrf::pruned(&network, &Options::for_scores(&quantization), meter)
-    }?;
-    let graph = nmrf.graph(meter)?;
-    let scaled = nmrf.in_model_units(&quantization)?;
+    let options = Options::default().with_pruning(!args.raw);
+    let nmrf = compile(&model, evidence, &options, &budget).map_err(|error| match error {
+        CompileError::Coarse { .. } => anyhow!("{}: {error}", args.model.model.display()),
+        error => error.into(),
+    })?;
+    let (graph, weights) = (nmrf.graph(), nmrf.weights());
     let seconds = Seconds { read, solve: began.elapsed().as_secs_f64() - read };
     let summary = Summary {
         vertices: graph.vertex_count(),
         edges: graph.edge_count(),
-        offset: scaled.offset,
-        feasible_from: scaled.feasible_from,
+        offset: nmrf.offset(),
+        feasible_from: nmrf.feasible_from(),
     };
 
     nmrf::io::write_atomically(&args.out, |file| match format {
         GraphFormat::Dimacs => {
-            nmrf::io::write_dimacs(file, &graph, &scaled.weights, &legend(&model, &nmrf, &summary))
+            nmrf::io::write_dimacs(file, graph, weights, &legend(&model, &nmrf, &summary))
         }
-        _ => nmrf::io::write_graph(file, format, &graph, &scaled.weights),
+        _ => nmrf::io::write_graph(file, format, graph, weights),
     })?;
     if is_piped {
         return Ok(());
@@ -106,7 +96,7 @@ fn meaning(summary: &Summary) -> Vec<String> {
 }
 
 /// What it takes to read an assignment from a stable set.
-fn legend(model: &Model, nmrf: &Nmrf, summary: &Summary) -> Vec<String> {
+fn legend(model: &Model, nmrf: &Compiled, summary: &Summary) -> Vec<String> {
     let name = |(variable, state)| {
         format!(" {}={}", model.variable_label(variable), model.state_label(variable, state))
     };

@@ -2,29 +2,29 @@
 
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nmrf::lp::{Backend, LpError};
+use nmrf::lp::{LpError, LpSolver};
 use nmrf::mwss::{Method, Options};
-use nmrf::sdp::{Engine, ThetaError};
+use nmrf::sdp::{SdpSolver, ThetaError};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method")]
 pub struct MethodArgs {
     /// `auto` is exact on every input. The others solve a stable set problem as the papers do: lp,
     /// sdp and smooth are exact if its graph is perfect, while mplp and cd2mp can stall
-    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(&Method::ALL, Method::name))]
+    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Method::ALL, Method::name))]
     method: Method,
     /// The solver behind --method lp [default: highs if it is built in, or else microlp]
-    #[arg(long, value_name = "SOLVER", ignore_case = true, value_parser = one_of(&Backend::ALL, Backend::name))]
-    lp_solver: Option<Backend>,
+    #[arg(long, value_name = "SOLVER", ignore_case = true, value_parser = one_of(LpSolver::ALL, LpSolver::name))]
+    lp_solver: Option<LpSolver>,
     #[command(flatten)]
-    engine: EngineArgs,
+    sdp: SdpArgs,
 }
 
 #[derive(clap::Args)]
-pub struct EngineArgs {
-    /// The engine for semidefinite programs [default: native, which chooses between interior and admm]
-    #[arg(long, value_name = "ENGINE", ignore_case = true, value_parser = one_of(&Engine::ALL, Engine::name))]
-    sdp_engine: Option<Engine>,
+pub struct SdpArgs {
+    /// The solver for semidefinite programs [default: native, which chooses between interior and admm]
+    #[arg(long, value_name = "SOLVER", ignore_case = true, value_parser = one_of(SdpSolver::ALL, SdpSolver::name))]
+    sdp_solver: Option<SdpSolver>,
 }
 
 impl MethodArgs {
@@ -32,27 +32,27 @@ impl MethodArgs {
         let (method, lp_solver) = (self.method, self.lp_solver.unwrap_or_default());
         ensure!(self.lp_solver.is_none() || method == Method::Lp, "--lp-solver needs --method lp");
         ensure!(
-            self.engine.sdp_engine.is_none() || method == Method::Sdp,
-            "--sdp-engine needs --method sdp"
+            self.sdp.sdp_solver.is_none() || method == Method::Sdp,
+            "--sdp-solver needs --method sdp"
         );
         ensure!(
-            Backend::available().any(|backend| backend == lp_solver),
+            LpSolver::available().any(|solver| solver == lp_solver),
             LpError::Unavailable(lp_solver)
         );
-        Ok(Options { method, lp_solver, sdp_engine: self.engine.engine()? })
+        Ok(Options::from(method).with_lp_solver(lp_solver).with_sdp_solver(self.sdp.solver()?))
     }
 }
 
-impl EngineArgs {
-    pub fn engine(&self) -> anyhow::Result<Engine> {
-        let chosen = self.sdp_engine.unwrap_or_default();
-        ensure!(Engine::available().any(|engine| engine == chosen), ThetaError::Unavailable);
+impl SdpArgs {
+    pub fn solver(&self) -> anyhow::Result<SdpSolver> {
+        let chosen = self.sdp_solver.unwrap_or_default();
+        ensure!(SdpSolver::available().any(|solver| solver == chosen), ThetaError::Unavailable);
         Ok(chosen)
     }
 }
 
 /// Parses the name of one of `all`.
-fn one_of<T: Copy + Send + Sync>(
+pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {

@@ -1,9 +1,9 @@
-//! Assembles an NMRF from listings, and Algorithm 1 as printed.
+//! Assembles an NMRF from listings.
 
-use nmrf_core::{Evidence, FORBIDDEN, FactorGraph, Meter, Model, Quantization, TableView, Weight};
+use nmrf_core::{FactorGraph, Meter, TableView, Weight};
 
 use crate::error::admit;
-use crate::listing::{Listing, LiveStates};
+use crate::listing::Listing;
 use crate::{CompileError, Literal, Nmrf};
 
 /// What a vertex takes at the least, once it has a weight and a place in a graph.
@@ -85,33 +85,5 @@ impl Builder {
             nmrf.bonus = nmrf.range + (margin >> nmrf.shift).max(1) as Weight;
         }
         nmrf
-    }
-}
-
-impl Nmrf {
-    /// Algorithm 1 as printed: a vertex for every entry of every factor, in order, that weighs its
-    /// score less the factor's least. Entries that are zero or contradict `evidence` have no vertex.
-    ///
-    /// `quantization` is that of the model's [`Network`](nmrf_core::Network), on which this NMRF's
-    /// [`goal`](Self::goal) and [`lift`](Self::lift) then work.
-    pub fn raw(
-        model: &Model,
-        evidence: &Evidence,
-        quantization: &Quantization,
-        meter: &mut Meter<'_>,
-    ) -> Result<Self, CompileError> {
-        let domains = model.domains();
-        let live = LiveStates::new(domains, |variable, state| {
-            evidence.state(variable).is_none_or(|observed| observed == state)
-        });
-        let quantize = |score: f64| quantization.scale().round_up(score).max(FORBIDDEN);
-        let mut builder = Builder::new(domains, 0);
-        for factor in model.graph().factors() {
-            let scores = live.entries(factor, factor.scope, meter)?.into_iter().map(quantize);
-            let listing = Listing::of_table(factor.scope, &live, &scores.collect::<Vec<_>>(), true);
-            builder.push(factor.scope, &listing, &mut None, meter)?;
-        }
-        let defaults = (0..domains.len()).map(|variable| live.of(variable)[0]).collect();
-        Ok(builder.finish(defaults, Vec::new(), 1 << quantization.scale().exponent().clamp(0, 56)))
     }
 }

@@ -1,9 +1,9 @@
 //! Why a model was not compiled.
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Meter, Stopped, WeightError};
 
-/// Why a model was not compiled, or its edges were not built.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why a model was not compiled, or a table was not factorised.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CompileError {
     /// It would not fit in the budget's memory.
@@ -22,6 +22,21 @@ pub enum CompileError {
         /// The budget's memory.
         limit: usize,
     },
+    /// The scores differ too much in size to be held in one graph's weights.
+    #[error(
+        "the largest scores would drown the others, by up to {rounding:.1e}; if they stand for \
+         forbidden entries, write those as a probability of 0 or a logarithm of -inf"
+    )]
+    Coarse {
+        /// The most by which rounding would shift a score.
+        rounding: f64,
+    },
+    /// The scores are too large or too small to be weights.
+    #[error(transparent)]
+    Weight(#[from] WeightError),
+    /// A table does not have one entry for each tuple, or has one that is NaN or positive infinity.
+    #[error("{0}")]
+    Invalid(String),
     /// The budget ran out.
     #[error(transparent)]
     Stopped(#[from] Stopped),

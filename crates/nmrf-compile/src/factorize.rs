@@ -8,11 +8,15 @@
 //!
 //! Jebara, "Perfect graphs and graphical modeling", sections 1.6.2, 1.6.3 and 1.9.
 
-use nmrf_core::{Budget, FORBIDDEN, Meter, Scale, Stopped, Weight, advance, is_forbidden};
-use nmrf_lp::{Backend, LinearProgram, LpError};
+use nmrf_core::{Budget, FORBIDDEN, Meter, Scale, Stopped, Unit, Weight, advance, is_forbidden};
+use nmrf_lp::{LinearProgram, LpError, LpSolver};
+
+use crate::CompileError;
+use crate::solver::Pruning;
 
 /// A table of log-potentials as a sum of three parts.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Factorization {
     /// What is left of each entry: none negative, and many exactly zero. Forbidden entries stay so.
     pub table: Vec<f64>,
@@ -28,20 +32,27 @@ pub struct Factorization {
 /// The parts add up to the input to about 13 digits of its largest entry. A single entry is found
 /// in linear time; otherwise a linear program with a row for each entry minimises the table's sum.
 ///
-/// # Panics
-/// If there is not one entry for each tuple, or an entry is NaN or positive infinity.
+/// # Errors
+/// If there is not one entry for each tuple, or an entry is NaN or positive infinity, or the
+/// budget runs out.
 pub fn log_sparse(
     shape: &[usize],
     log_potentials: &[f64],
     budget: &Budget,
-) -> Result<Factorization, Stopped> {
-    assert_eq!(log_potentials.len(), shape.iter().product::<usize>(), "an entry for each tuple");
-    assert!(log_potentials.iter().all(|&score| score < f64::INFINITY), "not a log-potential");
+) -> Result<Factorization, CompileError> {
+    let (count, tuples) =
+        (log_potentials.len(), shape.iter().copied().fold(1, usize::saturating_mul));
+    if count != tuples {
+        return Err(CompileError::Invalid(format!("expected {tuples} entries, found {count}")));
+    }
+    if let Some(number) = Unit::LogPotential.first_refused(log_potentials) {
+        return Err(CompileError::Invalid(format!("{number} is not a log-potential")));
+    }
     let finite = log_potentials.iter().filter(|score| score.is_finite());
     let scale = Scale::fitting(finite.fold(0.0, |most, score| score.abs().max(most)), 51);
     let entries: Vec<Weight> =
         log_potentials.iter().map(|&score| scale.round_up(score).max(FORBIDDEN)).collect();
-    let split = Sparsifier { residue: 32, step: 1, use_lp: true }.split(
+    let split = Sparsifier { residue: Pruning::RESIDUE, step: 1, use_lp: true }.split(
         shape,
         &entries,
         &mut budget.meter(),
@@ -192,7 +203,7 @@ impl<'a> Dense<'a> {
     /// Terms that leave the least total, in units of the table's range.
     fn least_total(&self, meter: &mut Meter<'_>) -> Result<Vec<f64>, LpError> {
         // The optimum is often tied, and a model should compile to one graph whatever is built in.
-        let mut program = LinearProgram::new(Backend::Microlp);
+        let mut program = LinearProgram::new(LpSolver::Microlp);
         for (axis, &states) in self.shape.iter().enumerate() {
             for state in 0..states {
                 // A constant can move between variables; it stays with the first.

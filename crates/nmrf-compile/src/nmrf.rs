@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{
-    Bracket, FactorGraph, Goal, Network, Quantization, TableView, Weight, WeightError, Weights,
-    is_forbidden,
-};
+use nmrf_core::{Bracket, FactorGraph, Goal, Network, TableView, Weight, is_forbidden};
 
 /// A variable and one of its states.
 pub type Literal = (usize, usize);
@@ -36,17 +33,6 @@ pub struct Nmrf {
     /// No stable set weighs more than this without its bonuses.
     pub(crate) range: Weight,
     pub(crate) bonus: Weight,
-}
-
-/// The weights of an [`Nmrf`] in the units of its model.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ModelUnits {
-    /// The weight of each vertex.
-    pub weights: Weights,
-    /// The best score is the weight of a heaviest stable set plus this.
-    pub offset: f64,
-    /// If there are required cliques, the model has a solution exactly when a stable set weighs this much.
-    pub feasible_from: Option<f64>,
 }
 
 impl Nmrf {
@@ -89,19 +75,6 @@ impl Nmrf {
         let mut weights: Vec<Weight> = scores.map(|&score| -(-score >> self.shift)).collect();
         self.required().flatten().for_each(|vertex| weights[vertex] += self.bonus);
         weights
-    }
-
-    /// The weights as natural logarithms, or whatever the model's scores are.
-    pub fn in_model_units(&self, quantization: &Quantization) -> Result<ModelUnits, WeightError> {
-        let resolution = quantization.scale().resolution();
-        let unit = resolution * 2_f64.powi(self.shift as i32);
-        let weights = self.weights().into_iter().map(|weight| weight as f64 * unit).collect();
-        let least = self.all_bonuses() - (self.bonus - self.range) / 2;
-        Ok(ModelUnits {
-            weights: Weights::from_reals(weights)?,
-            offset: self.wide_score(0) as f64 * resolution,
-            feasible_from: (!self.hard.is_empty()).then_some(least as f64 * unit),
-        })
     }
 
     /// The assignment that agrees with the vertices of `stable_set`.
@@ -151,11 +124,11 @@ impl Nmrf {
             .then(|| self.wide_score(weight).min(Weight::MAX.into()) as Weight)
     }
 
-    fn wide_score(&self, weight: Weight) -> i128 {
+    pub(crate) fn wide_score(&self, weight: Weight) -> i128 {
         i128::from(self.constant) + (i128::from(weight - self.all_bonuses()) << self.shift)
     }
 
-    fn all_bonuses(&self) -> Weight {
+    pub(crate) fn all_bonuses(&self) -> Weight {
         self.bonus * self.hard.len() as Weight
     }
 

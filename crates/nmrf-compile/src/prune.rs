@@ -14,7 +14,7 @@ const EXPANDED_SIZE: usize = 64;
 
 /// How [`Nmrf::pruned`] reparameterises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
+pub struct Pruning {
     /// Scores up to this that a reparameterisation leaves are rounding residue, and get no vertex.
     /// Bounds allow for what is dropped.
     pub residue: Weight,
@@ -23,10 +23,16 @@ pub struct Options {
     pub lp_entries: usize,
 }
 
-impl Options {
-    /// The options for a network whose scores were rounded by `quantization`.
+impl Pruning {
+    /// What rounding to fixed point may leave of a sum of entries that cancel.
+    pub const RESIDUE: Weight = 32;
+
+    /// The pruning for a network whose scores were rounded by `quantization`.
     pub fn for_scores(quantization: &Quantization) -> Self {
-        Self { residue: if quantization.is_integral() { 0 } else { 32 }, lp_entries: 1 << 16 }
+        Self {
+            residue: if quantization.is_integral() { 0 } else { Self::RESIDUE },
+            lp_entries: 1 << 16,
+        }
     }
 }
 
@@ -61,10 +67,10 @@ impl Nmrf {
     /// shared tables are treated once.
     pub fn pruned(
         network: &Network,
-        options: &Options,
+        pruning: &Pruning,
         meter: &mut Meter<'_>,
     ) -> Result<Self, CompileError> {
-        let rewritten = crate::signed::with_perfect_enodes(network, options.residue);
+        let rewritten = crate::signed::with_perfect_enodes(network, pruning.residue);
         let network = rewritten.as_ref().unwrap_or(network);
         let domains = network.domains();
         let live = LiveStates::new(domains, |variable, state| {
@@ -75,11 +81,11 @@ impl Nmrf {
             builder.push(&[], &Listing { hard: true, ..Listing::default() }, &mut None, meter)?;
             return Ok(builder.finish(vec![0; domains.len()], Vec::new(), network.step()));
         }
-        let use_lp = network.graph.stored_entries() <= options.lp_entries;
+        let use_lp = network.graph.stored_entries() <= pruning.lp_entries;
         let mut pruner = Pruner {
             network,
             live,
-            sparsifier: Sparsifier { residue: options.residue, step: network.step(), use_lp },
+            sparsifier: Sparsifier { residue: pruning.residue, step: network.step(), use_lp },
             unaries: network.unaries().to_vec(),
             conflicts: Vec::new(),
             pieces: Vec::new(),

@@ -94,6 +94,12 @@ pub enum Stage {
     SemidefiniteProgram,
     /// Message passing on the cliques of a graph.
     MessagePassing,
+    /// A greedy solution met a greedy bound.
+    Greedy,
+    /// Local search improved the solution.
+    LocalSearch,
+    /// The algorithms for classes of perfect graphs.
+    PerfectClass,
 }
 
 impl Stage {
@@ -115,6 +121,9 @@ impl Stage {
             Self::LinearProgram => "lp",
             Self::SemidefiniteProgram => "sdp",
             Self::MessagePassing => "message-passing",
+            Self::Greedy => "greedy",
+            Self::LocalSearch => "local-search",
+            Self::PerfectClass => "perfect-class",
         }
     }
 }
@@ -144,6 +153,8 @@ pub struct Outcome<S> {
     best: Option<(S, Number)>,
     bound: Option<Number>,
     rounding: f64,
+    /// A smaller value is allowed the gap of one this large.
+    unit: f64,
     route: Route,
 }
 
@@ -169,30 +180,34 @@ impl<S> Outcome<S> {
             (Some((_, value)), Some(bound)) => {
                 let (value, bound) = (value.to_f64(), bound.to_f64());
                 assert!(
-                    value - bound <= allowance(value, rounding),
+                    value - bound <= RELATIVE_GAP * value.abs().max(1.0) + rounding,
                     "unsound bound: {bound} is below {value}"
                 );
                 // The two sides were converted to floats separately.
                 Some(Number::Real(bound.max(value)))
             }
         };
-        Self { best, bound, rounding, route }
+        Self { best, bound, rounding, unit: 1.0, route }
+    }
+
+    /// The same outcome for weights in units of the user's choosing, where no gap is small in itself.
+    pub fn scale_free(self) -> Self {
+        Self { unit: 0.0, ..self }
     }
 
     /// `Optimal` needs a gap of zero for integers, and otherwise a gap of at most
     /// [`RELATIVE_GAP`]` * max(1, |value|)` plus [`rounding`](Self::rounding). A rounding so coarse that it
-    /// hides the fifth digit of the value proves nothing.
+    /// hides the fifth digit of the value proves nothing. The weights of a graph have no natural unit, so
+    /// for them `|value|` stands in place of `max(1, |value|)`.
     pub fn status(&self) -> Status {
         let closed = match (self.value(), self.bound) {
             (_, None) => return Status::Infeasible,
             (None, _) => return Status::Unknown,
             (Some(Number::Integer(value)), Some(Number::Integer(bound))) => value == bound,
             (Some(value), Some(bound)) => {
+                let size = value.to_f64().abs().max(self.unit);
                 bound.to_f64() - value.to_f64()
-                    <= allowance(
-                        value.to_f64(),
-                        self.rounding.min(COARSEST * value.to_f64().abs().max(1.0)),
-                    )
+                    <= RELATIVE_GAP * size + self.rounding.min(COARSEST * size)
             }
         };
         if closed { Status::Optimal } else { Status::Feasible }
@@ -232,18 +247,20 @@ impl<S> Outcome<S> {
             .into_iter()
             .chain(earlier.bound)
             .min_by(|a, b| a.to_f64().total_cmp(&b.to_f64()));
-        Self::new(best, bound, self.rounding, self.route)
+        Self { unit: self.unit, ..Self::new(best, bound, self.rounding, self.route) }
     }
 
     /// The same outcome with its solution in another form.
     pub fn map<T>(self, convert: impl FnOnce(S) -> T) -> Outcome<T> {
         let best = self.best.map(|(solution, value)| (convert(solution), value));
-        Outcome { best, bound: self.bound, rounding: self.rounding, route: self.route }
+        Outcome {
+            best,
+            bound: self.bound,
+            rounding: self.rounding,
+            unit: self.unit,
+            route: self.route,
+        }
     }
-}
-
-fn allowance(value: f64, rounding: f64) -> f64 {
-    RELATIVE_GAP * value.abs().max(1.0) + rounding
 }
 
 #[cfg(test)]

@@ -5,3 +5,4 @@ mod matching;
 
 pub use cut::{Adjacency, Edge, INFINITE, Lattice, MinCut, Side, Topology};
 pub use matching::{Bipartite, Matching};
+pub use nmrf_core::{Budget, FORBIDDEN, Interrupt, Meter, Stopped, Weight};

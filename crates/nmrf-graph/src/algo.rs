@@ -90,7 +90,7 @@ pub fn certify<G: Source>(
     class: Class,
     budget: &Budget,
 ) -> Result<Option<Certificate<G::NodeId>>, Stopped> {
-    with(source, |graph, id| Ok(class.certify(graph, &mut budget.meter())?.map(|c| c.map(id))))
+    with(source, |graph, id| Ok(class.certify(graph, budget)?.map(|c| c.map(id))))
 }
 
 /// Streams the maximal cliques: see [`crate::maximal_cliques`].
@@ -100,7 +100,7 @@ pub fn maximal_cliques<G: Source, B>(
     visit: impl FnMut(&[G::NodeId]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
     let labeled = Labeled::new(source);
-    crate::maximal_cliques(labeled.graph(), &mut budget.meter(), labeled.visitor(visit))
+    crate::maximal_cliques(labeled.graph(), budget, labeled.visitor(visit))
 }
 
 /// Counts the maximal cliques: see [`crate::count_maximal_cliques`].
@@ -116,7 +116,7 @@ pub fn holes<G: Source, B>(
     visit: impl FnMut(&[G::NodeId]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
     let labeled = Labeled::new(source);
-    crate::holes(labeled.graph(), lengths, &mut budget.meter(), labeled.visitor(visit))
+    crate::holes(labeled.graph(), lengths, budget, labeled.visitor(visit))
 }
 
 /// A hole, unless the graph is chordal: see [`crate::find_hole`].
@@ -129,9 +129,7 @@ pub fn find_odd_hole<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<Hole<G::NodeId>>, Stopped> {
-    with(source, |graph, id| {
-        Ok(crate::find_odd_hole(graph, &mut budget.meter())?.map(|h| h.map(id)))
-    })
+    with(source, |graph, id| Ok(crate::find_odd_hole(graph, budget)?.map(|h| h.map(id))))
 }
 
 /// An odd antihole: see [`crate::find_odd_antihole`].
@@ -139,9 +137,7 @@ pub fn find_odd_antihole<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<Hole<G::NodeId>>, Stopped> {
-    with(source, |graph, id| {
-        Ok(crate::find_odd_antihole(graph, &mut budget.meter())?.map(|hole| hole.map(id)))
-    })
+    with(source, |graph, id| Ok(crate::find_odd_antihole(graph, budget)?.map(|hole| hole.map(id))))
 }
 
 /// The connected components: see [`crate::components`].
@@ -157,13 +153,13 @@ pub fn blocks<G: Source>(source: G) -> Vec<Piece<G::NodeId>> {
 /// The decomposition by clique cutsets: see [`crate::atoms`].
 pub fn atoms<G: Source>(source: G, budget: &Budget) -> Result<Vec<Piece<G::NodeId>>, Stopped> {
     with(source, |graph, id| {
-        Ok(crate::atoms(graph, &mut budget.meter())?.iter().map(|piece| piece.map(id)).collect())
+        Ok(crate::atoms(graph, budget)?.iter().map(|piece| piece.map(id)).collect())
     })
 }
 
 /// The modular decomposition: see [`ModuleTree`].
 pub fn modules<G: Source>(source: G, budget: &Budget) -> Result<ModuleTree<G::NodeId>, Stopped> {
-    with(source, |graph, id| Ok(ModuleTree::new(graph, &mut budget.meter())?.map(id)))
+    with(source, |graph, id| Ok(ModuleTree::new(graph, budget)?.map(id)))
 }
 
 /// A 2-join: see [`crate::find_two_join`].
@@ -171,9 +167,7 @@ pub fn find_two_join<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<TwoJoin<G::NodeId>>, Stopped> {
-    with(source, |graph, id| {
-        Ok(crate::find_two_join(graph, &mut budget.meter())?.map(|j| j.map(id)))
-    })
+    with(source, |graph, id| Ok(crate::find_two_join(graph, budget)?.map(|j| j.map(id))))
 }
 
 /// The complement, with each edge once. A node's weight is the id that it has in `source`.

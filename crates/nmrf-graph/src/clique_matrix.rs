@@ -5,8 +5,9 @@ use std::ops::{ControlFlow, Range};
 use nmrf_core::{Meter, Stopped, Weight};
 use rustc_hash::FxHashSet;
 
+use crate::Graph;
 use crate::classes::{RootGraph, bipartite_root};
-use crate::{Graph, maximal_cliques};
+use crate::cliques::maximal_cliques_metered;
 
 /// A 0-1 matrix with a row for each of some cliques and a column for each vertex.
 ///
@@ -35,7 +36,7 @@ impl CliqueMatrix {
             return Ok(Some(Self::stars(&root)).filter(|matrix| matrix.entries() <= limit));
         }
         let mut matrix = Self::new(graph.vertex_count());
-        let listing = maximal_cliques(graph, meter, |clique| {
+        let listing = maximal_cliques_metered(graph, meter, |clique| {
             matrix.push(clique.iter().copied());
             if matrix.entries() > limit {
                 ControlFlow::Break(())
@@ -113,6 +114,7 @@ impl CliqueMatrix {
     }
 
     /// Adds those of `cliques` that have no row yet. False if there is none.
+    #[doc(hidden)]
     pub fn push_new(&mut self, cliques: Vec<Vec<usize>>) -> bool {
         if cliques.is_empty() {
             return false;
@@ -154,6 +156,7 @@ impl CliqueMatrix {
 
     /// Where the members of `clique` are among all [`entries`](Self::entries).
     #[inline]
+    #[doc(hidden)]
     pub fn span(&self, clique: usize) -> Range<usize> {
         self.starts[clique]..self.starts[clique + 1]
     }
@@ -172,6 +175,7 @@ impl CliqueMatrix {
 
     /// The matrix whose row for each vertex lists the cliques that hold it, in ascending order.
     #[must_use]
+    #[doc(hidden)]
     pub fn transposed(&self) -> Self {
         let mut starts = vec![0; self.order + 1];
         self.members.iter().for_each(|&vertex| starts[vertex as usize] += 1);
@@ -189,6 +193,7 @@ impl CliqueMatrix {
     /// What is left of each clique in the subgraph [induced](Graph::induced) by `vertices`.
     /// Rows keep their numbers, so some may be empty.
     #[must_use]
+    #[doc(hidden)]
     pub fn induced(&self, vertices: &[usize]) -> Self {
         let mut index = vec![None; self.order];
         vertices.iter().zip(0_u32..).for_each(|(&old, new)| index[old] = Some(new));

@@ -11,12 +11,12 @@ impl BitMatrix {
         if bytes > meter.budget().memory() / 8 {
             return Err(Stopped);
         }
-        meter.tick(graph.size() + bytes / 8)?;
+        meter.tick(graph.work() + bytes / 8)?;
         Ok(Self::from(graph))
     }
 
     /// The ticks that one pass over the matrix costs.
-    pub(crate) fn size(&self) -> usize {
+    pub(crate) fn work(&self) -> usize {
         self.order() * self.width()
     }
 

@@ -9,28 +9,57 @@ pub struct Graph {
     neighbors: Vec<u32>,
 }
 
+/// Why a list of edges makes no [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GraphError {
+    /// The number of vertices does not fit in a `u32`.
+    #[error("a graph cannot have {0} vertices; the limit is {limit}", limit = u32::MAX)]
+    TooLarge(usize),
+    /// An edge names a vertex that the graph does not have.
+    #[error("edge {}-{} leaves a graph of {order} vertices", edge.0, edge.1)]
+    NoSuchVertex {
+        /// The edge.
+        edge: (usize, usize),
+        /// The number of vertices.
+        order: usize,
+    },
+}
+
 impl Graph {
     /// The graph on `order` vertices with these edges. Loops are dropped, and repeats count once.
     ///
     /// # Panics
-    /// If an edge names a vertex that is not below `order`, or `order` does not fit in a `u32`.
+    /// Where [`try_from_edges`](Self::try_from_edges) gives an error.
     pub fn from_edges(
         order: usize,
         edges: impl IntoIterator<Item = (usize, usize), IntoIter: Clone>,
     ) -> Self {
-        assert!(u32::try_from(order).is_ok(), "too many vertices");
-        let edges = edges.into_iter().filter(|(u, v)| u != v);
-        let mut starts = vec![0; order + 1];
-        for (u, v) in edges.clone() {
-            assert!(u < order && v < order, "edge {u}-{v} leaves a graph of {order} vertices");
-            starts[u] += 1;
-            starts[v] += 1;
+        Self::try_from_edges(order, edges).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Like [`from_edges`](Self::from_edges), for edges that have not been checked.
+    ///
+    /// # Errors
+    /// If an edge names a vertex that is not below `order`, or `order` does not fit in a `u32`.
+    pub fn try_from_edges(
+        order: usize,
+        edges: impl IntoIterator<Item = (usize, usize), IntoIter: Clone>,
+    ) -> Result<Self, GraphError> {
+        u32::try_from(order).map_err(|_| GraphError::TooLarge(order))?;
+        let (edges, mut starts) = (edges.into_iter(), vec![0; order + 1]);
+        for edge @ (u, v) in edges.clone() {
+            if u.max(v) >= order {
+                return Err(GraphError::NoSuchVertex { edge, order });
+            }
+            starts[u] += usize::from(u != v);
+            starts[v] += usize::from(u != v);
         }
         for vertex in 0..order {
             starts[vertex + 1] += starts[vertex];
         }
         let mut neighbors = vec![0; starts[order]];
-        for (from, to) in edges.flat_map(|(u, v)| [(u, v), (v, u)]) {
+        for (from, to) in edges.filter(|(u, v)| u != v).flat_map(|(u, v)| [(u, v), (v, u)]) {
             starts[from] -= 1;
             neighbors[starts[from]] = to as u32;
         }
@@ -48,7 +77,7 @@ impl Graph {
         }
         starts[order] = kept;
         neighbors.truncate(kept);
-        Self { starts, neighbors }
+        Ok(Self { starts, neighbors })
     }
 
     /// Builds a graph row by row. `fill` appends a vertex's neighbours, in any order, once each.
@@ -56,6 +85,7 @@ impl Graph {
     ///
     /// # Panics
     /// If `order` does not fit in a `u32`.
+    #[doc(hidden)]
     pub fn from_rows(order: usize, mut fill: impl FnMut(usize, &mut Vec<u32>)) -> Self {
         assert!(u32::try_from(order).is_ok(), "too many vertices");
         let (mut starts, mut neighbors) = (Vec::with_capacity(order + 1), Vec::new());
@@ -107,7 +137,8 @@ impl Graph {
     }
 
     /// The ticks that one pass over the graph costs.
-    pub(crate) fn size(&self) -> usize {
+    #[doc(hidden)]
+    pub fn work(&self) -> usize {
         self.starts.len() + self.neighbors.len()
     }
 
@@ -127,6 +158,7 @@ impl Graph {
 
     /// The neighbours of `vertex` as they are stored, in ascending order.
     #[inline]
+    #[doc(hidden)]
     pub fn row(&self, vertex: usize) -> &[u32] {
         &self.neighbors[self.starts[vertex]..self.starts[vertex + 1]]
     }

@@ -19,6 +19,7 @@ impl Graph {
     }
 
     /// For each vertex, whether it is one of `vertices` or adjacent to one.
+    #[doc(hidden)]
     pub fn closed_neighborhood(&self, vertices: &[usize]) -> Vec<bool> {
         let mut marked = vec![false; self.vertex_count()];
         for &vertex in vertices {
@@ -29,6 +30,7 @@ impl Graph {
 
     /// A maximal clique through `vertex`, grown by always adding the candidate of highest `rank`.
     /// The vertices are in the order in which they joined.
+    #[doc(hidden)]
     pub fn grow_clique<R: PartialOrd>(
         &self,
         vertex: usize,

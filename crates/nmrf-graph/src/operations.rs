@@ -139,7 +139,7 @@ impl Graph {
         if self.non_edge_count() > meter.budget().memory() / 16 {
             return Err(Stopped);
         }
-        meter.tick(self.size() + 2 * self.non_edge_count())?;
+        meter.tick(self.work() + 2 * self.non_edge_count())?;
         Ok(self.complement())
     }
 }

@@ -10,15 +10,16 @@
 use nmrf_core::{Meter, Stopped, Weight};
 use nmrf_graph::{CliqueMatrix, Graph};
 
-use crate::{Backend, LinearProgram, LpError, Solution};
+use crate::{LinearProgram, LpError, LpSolver, Solution};
 
 /// A clique is violated if its total exceeds one by more than this.
 const VIOLATION: f64 = 1e-6;
-/// The largest cost is scaled to about 2 to this power, far above the back ends' absolute tolerances.
+/// The largest cost is scaled to about 2 to this power, far above the solvers' absolute tolerances.
 const COST_BITS: i32 = 10;
 
 /// An optimum of the relaxation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Relaxation {
     /// The share of each vertex, from 0 to 1.
     pub point: Vec<f64>,
@@ -27,9 +28,10 @@ pub struct Relaxation {
 }
 
 /// The clique LP of one graph, to be solved for any number of weightings.
+#[derive(Debug)]
 pub struct CliqueLp<'a> {
     graph: &'a Graph,
-    backend: Backend,
+    solver: LpSolver,
     cliques: CliqueMatrix,
     complete: bool,
     /// The rows that are equalities, each with the bonus in its members' weights.
@@ -40,21 +42,22 @@ pub struct CliqueLp<'a> {
 }
 
 impl<'a> CliqueLp<'a> {
-    /// Lists the maximal cliques of `graph`. If there are [too many](Self::listing_limit), it
+    /// Lists the maximal cliques of `graph`. If there are too many, it
     /// starts from a few, and adds more on demand.
-    pub fn new(graph: &'a Graph, backend: Backend, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
+    pub fn new(graph: &'a Graph, solver: LpSolver, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         Ok(match CliqueMatrix::maximal(graph, Self::listing_limit(graph), meter)? {
-            Some(cliques) => Self::with_cliques(graph, &cliques, true, backend),
+            Some(cliques) => Self::with_cliques(graph, &cliques, true, solver),
             None => Self::with_cliques(
                 graph,
                 &CliqueMatrix::covering_vertices(graph, meter)?,
                 false,
-                backend,
+                solver,
             ),
         })
     }
 
     /// The total size of the maximal cliques beyond which generating them on demand is faster.
+    #[doc(hidden)]
     pub fn listing_limit(graph: &Graph) -> usize {
         (1 << 14) + 2 * (graph.vertex_count() + graph.edge_count())
     }
@@ -64,15 +67,15 @@ impl<'a> CliqueLp<'a> {
         graph: &'a Graph,
         cliques: &CliqueMatrix,
         complete: bool,
-        backend: Backend,
+        solver: LpSolver,
     ) -> Self {
         let mut lp = Self {
             graph,
-            backend,
+            solver,
             cliques: CliqueMatrix::new(graph.vertex_count()),
             complete,
             required: Vec::new(),
-            program: LinearProgram::new(backend),
+            program: LinearProgram::new(solver),
             exponent: None,
         };
         lp.load(cliques);
@@ -98,6 +101,7 @@ impl<'a> CliqueLp<'a> {
     /// States that the weight of every vertex of `clique` includes `bonus`, which is there to make
     /// a best set meet the clique. The row becomes an equality and the bonus leaves the objective,
     /// where it would use up precision. Bounds hold whether or not the bonus does its job.
+    #[doc(hidden)]
     pub fn require(&mut self, clique: &[usize], bonus: Weight) {
         self.required.push((self.cliques.len(), bonus));
         self.add_row(clique.iter().copied(), 1.0);
@@ -105,7 +109,7 @@ impl<'a> CliqueLp<'a> {
 
     /// Solves for `weights`, from the last basis. Vertices of weight zero or less stay at zero.
     ///
-    /// If the cliques are not complete, [`violated_cliques`] are added until it finds no more.
+    /// If the cliques are not complete, violated ones are added until a greedy search finds no more.
     ///
     /// # Panics
     /// If there is not one weight for each vertex.
@@ -122,7 +126,7 @@ impl<'a> CliqueLp<'a> {
                 Ok(solution) => solution,
                 Err(LpError::Infeasible | LpError::Failed(_)) if !self.required.is_empty() => {
                     let cliques = self.cliques.clone();
-                    *self = Self::with_cliques(self.graph, &cliques, self.complete, self.backend);
+                    *self = Self::with_cliques(self.graph, &cliques, self.complete, self.solver);
                     continue;
                 }
                 Err(error) => return last.ok_or(error),
@@ -190,6 +194,7 @@ impl<'a> CliqueLp<'a> {
 
 /// Distinct maximal cliques in which the shares of `point` add up to
 /// more than one. They are grown greedily from each vertex with a share, so some may be missed.
+#[doc(hidden)]
 pub fn violated_cliques(
     graph: &Graph,
     point: &[f64],

@@ -1,17 +1,18 @@
-//! A linear program that is edited and solved again, whatever the back end.
+//! A linear program that is edited and solved again, whatever the solver.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use nmrf_core::{Meter, Stopped};
 
-use crate::Backend;
+use crate::LpSolver;
 use crate::adapters::Adapter;
 
 /// Why a linear program has no solution to show.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LpError {
-    /// No point meets the constraints, to the back end's tolerance.
+    /// No point meets the constraints, to the solver's tolerance.
     #[error("the linear program is infeasible")]
     Infeasible,
     /// The objective has no maximum.
@@ -20,7 +21,7 @@ pub enum LpError {
     /// The budget ran out.
     #[error(transparent)]
     Stopped(#[from] Stopped),
-    /// The back end would need more memory than the budget allows.
+    /// The solver would need more memory than the budget allows.
     #[error("a linear program of {rows} rows and {columns} columns needs about {} MB", bytes.div_ceil(1 << 20))]
     TooLarge {
         /// The number of rows.
@@ -33,18 +34,19 @@ pub enum LpError {
     /// The program is not well formed.
     #[error("{0}")]
     Invalid(String),
-    /// The back end's feature was not enabled.
+    /// The solver's feature was not enabled.
     #[error("{0} is not built in; build with `--features {0}`")]
-    Unavailable(Backend),
-    /// The back end gave up, for this reason.
+    Unavailable(LpSolver),
+    /// The solver gave up, for this reason.
     #[error("the LP solver failed: {0}")]
     Failed(String),
 }
 
-/// An optimal point and its duals, to the back end's tolerance.
+/// An optimal point and its duals, to the solver's tolerance.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Solution {
-    /// The value of each column. It is a vertex if the back end is a simplex method.
+    /// The value of each column. It is a vertex if the solver is a simplex method.
     pub values: Vec<f64>,
     /// For each row, the rate at which the objective grows with its active bound.
     pub duals: Vec<f64>,
@@ -81,7 +83,7 @@ impl Bounds {
     }
 }
 
-/// The back ends read larger numbers as infinite, each from its own threshold.
+/// The solvers read larger numbers as infinite, each from its own threshold.
 fn is_ordinary(number: f64) -> bool {
     number.abs() < 1e15
 }
@@ -165,19 +167,29 @@ pub(crate) struct Edits {
 
 /// A linear objective to maximise, over columns and rows that each lie in a range.
 ///
-/// After new rows, bounds or objective coefficients, the simplex back ends solve from the last basis.
+/// After new rows, bounds or objective coefficients, the simplex solvers solve from the last basis.
 pub struct LinearProgram {
-    backend: Backend,
+    solver: LpSolver,
     data: Data,
     edits: Edits,
     /// Present while it holds the optimum from before `edits`.
     warm: Option<Box<dyn Adapter>>,
 }
 
+impl fmt::Debug for LinearProgram {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LinearProgram")
+            .field("solver", &self.solver)
+            .field("columns", &self.column_count())
+            .field("rows", &self.row_count())
+            .finish_non_exhaustive()
+    }
+}
+
 impl LinearProgram {
-    /// A program with no columns, to be solved by `backend`.
-    pub fn new(backend: Backend) -> Self {
-        Self { backend, data: Data::default(), edits: Edits::default(), warm: None }
+    /// A program with no columns, to be solved by `solver`.
+    pub fn new(solver: LpSolver) -> Self {
+        Self { solver, data: Data::default(), edits: Edits::default(), warm: None }
     }
 
     /// Adds a column and returns its index. A bound may be infinite. The next solve starts afresh.
@@ -236,7 +248,7 @@ impl LinearProgram {
     /// The budget is watched between batches of steps, which in microlp can take a second on a
     /// large program. The meter's work is counted only at the end.
     pub fn solve(&mut self, meter: &mut Meter<'_>) -> Result<Solution, LpError> {
-        /// What the back ends take for each row, column and term before they factorise anything.
+        /// What the solvers take for each row, column and term before they factorise anything.
         const BYTES_PER_ITEM: usize = 200;
         meter.tick(self.data.work())?;
         self.data.validate()?;
@@ -248,7 +260,7 @@ impl LinearProgram {
         let edits = std::mem::replace(&mut self.edits, next);
         let (mut adapter, edits) = match self.warm.take() {
             Some(adapter) => (adapter, Some(&edits)),
-            None => (self.backend.adapter()?, None),
+            None => (self.solver.adapter()?, None),
         };
         let solution = adapter.solve(&self.data, edits, meter)?;
         meter.count(solution.iterations as usize * (self.column_count() + self.row_count()));

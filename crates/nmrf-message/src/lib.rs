@@ -8,7 +8,14 @@ pub mod stable;
 
 pub use ascent::DualAscent;
 pub use belief::{
-    BMatching, BeliefPropagation, Beliefs, Convergence, MatchingBeliefs, MaxBeliefs, Schedule,
+    BMatching, BeliefError, BeliefOptions, Beliefs, Convergence, MatchingBeliefs, MaxBeliefs,
+    Schedule, max_product, sum_product,
 };
 pub use bethe::{BetheBox, Mesh};
+pub use nmrf_core::{
+    Budget, Evidence, EvidenceError, Interrupt, Marginals, Meter, Model, ModelError, Network,
+    Posterior, Stopped, Table, Unit, Weight,
+};
+#[doc(no_inline)]
+pub use nmrf_graph as graph;
 pub use pairwise::{NotPairwise, Pairwise};

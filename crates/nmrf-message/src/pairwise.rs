@@ -7,14 +7,27 @@ use nmrf_core::{Evidence, Factor, Marginals, Model, TableView};
 /// Why a model is not binary and pairwise, even with its evidence applied.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant and fields")]
 pub enum NotPairwise {
+    /// A variable has more than two states.
     #[error("variable `{variable}` has {states} states")]
-    States { variable: String, states: usize },
+    States {
+        /// Its name, or else its index.
+        variable: String,
+        /// Its number of states.
+        states: usize,
+    },
+    /// A factor joins more than two variables.
     #[error("factor {factor} is on more than two variables")]
-    Arity { factor: usize },
+    Arity {
+        /// Its index.
+        factor: usize,
+    },
+    /// A pairwise factor has a zero.
     #[error("factor {factor} forbids a pair of states")]
-    Zero { factor: usize },
+    Zero {
+        /// Its index.
+        factor: usize,
+    },
 }
 
 /// One direction of an edge.

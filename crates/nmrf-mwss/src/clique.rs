@@ -7,15 +7,14 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Stopped, Weight, Weights};
+use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Route, Stage, Stopped, Weight, Weights};
 use nmrf_graph::{BitMatrix, Bits, Graph, degeneracy_order};
 use nmrf_search::{Evaluation, Listener, Problem, Search};
 
-use crate::Method;
+use crate::answer::{bracket, goal_for, outcome, reporter, set_of};
 use crate::engines::{Nested, Standing, dense};
 use crate::greedy::{positive, weight_of};
-use crate::maximal::{goal_for, outcome, reporter, set_of};
-use crate::search::{bracket, search, search_aloud};
+use crate::search::{search, search_aloud};
 
 /// The work that the bit-parallel search gets in a neighbourhood before the whole solver does.
 const FIRST_ATTEMPT: u64 = 1 << 23;
@@ -30,11 +29,12 @@ const FIRST_ATTEMPT: u64 = 1 << 23;
 /// If there is not one weight for each vertex.
 pub fn clique(graph: &Graph, weights: &Weights, budget: &Budget) -> Outcome<Vec<usize>> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    let (fixed, meter) = (weights.fixed(), &mut budget.meter());
-    let found = search_cliques(graph, fixed, goal_for(weights), meter, &reporter(weights, budget));
+    let (fixed, meter, mut route) = (weights.fixed(), &mut budget.meter(), Route::default());
+    let report = reporter(weights, budget);
+    let found = search_cliques_aloud(graph, fixed, goal_for(weights), &mut route, meter, &report);
     let (bound, mut members) = (found.bound, set_of(found));
     extend(graph, &mut members, |vertex| fixed[vertex] >= 0);
-    outcome(weights, members, bound, Method::Auto)
+    outcome(weights, members, bound, route)
 }
 
 /// Makes a clique maximal among the vertices that are `allowed`, first vertex first.
@@ -56,6 +56,16 @@ pub(crate) fn search_cliques(
     weights: &[Weight],
     goal: Goal,
     meter: &mut Meter<'_>,
+) -> Bracket<Vec<usize>> {
+    search_cliques_aloud(graph, weights, goal, &mut Route::default(), meter, &|_, _| {})
+}
+
+fn search_cliques_aloud(
+    graph: &Graph,
+    weights: &[Weight],
+    goal: Goal,
+    route: &mut Route,
+    meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Bracket<Vec<usize>> {
     let mut vertices = positive(weights);
@@ -64,10 +74,11 @@ pub(crate) fn search_cliques(
     meter.count(16 * (weights.len() + live.edge_count()));
     let weights_of = |vertices: &[usize]| Vec::from_iter(vertices.iter().map(|&v| weights[v]));
     let found = if live.non_edge_count() <= live.edge_count() {
-        search_aloud(&live.complement(), &weights_of(&vertices), goal, meter, listener)
+        search_aloud(&live.complement(), &weights_of(&vertices), goal, route, meter, listener)
     } else {
         let mut order = degeneracy_order(live);
         order.reverse();
+        route.visit(Stage::Search);
         vertices = order.iter().map(|&at| vertices[at]).collect();
         by_neighborhoods(&live.induced(&order), &weights_of(&vertices), goal, meter, listener)
     };

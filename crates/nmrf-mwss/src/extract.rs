@@ -7,12 +7,12 @@
 //! exact relaxation this ends at the optimum, whatever the rounding does, after `O(n)` relaxations
 //! at worst and usually none.
 
-use nmrf_core::{Bracket, Goal, Meter, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
 use nmrf_search::Listener;
 
+use crate::answer::sorted;
 use crate::greedy::weight_of;
 use crate::relax::{Failure, Part, Relaxed, Request};
-use crate::search::sorted;
 use crate::{Instance, Method, MethodError, Options};
 
 /// A run that ends with a gap looks for a better set until it has taken this many ticks in all.
@@ -22,9 +22,11 @@ pub(crate) fn extract(
     instance: Instance<'_>,
     options: &Options,
     goal: Goal,
+    route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Result<Bracket<Vec<usize>>, MethodError> {
+    route.visit(options.method.stage());
     let mut dive = Dive {
         options,
         goal,

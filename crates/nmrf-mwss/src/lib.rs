@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod answer;
 mod clique;
 mod color;
 mod dispatch;
@@ -12,12 +13,21 @@ mod method;
 mod portfolio;
 mod relax;
 mod search;
+pub mod solver;
 mod ties;
 
 pub use clique::clique;
 pub use color::{Partition, clique_cover, color};
-pub use dispatch::solve_perfect;
 pub use kernel::{Kernel, Rule};
 pub use maximal::{MostVertices, stable_set, stable_set_of_most_vertices};
-pub use method::{Instance, Method, MethodError, Options, solve};
-pub use search::search;
+pub use method::{Method, MethodError, Options};
+pub use nmrf_core::{
+    Budget, Interrupt, Meter, Number, Outcome, Progress, Stage, Status, Weight, WeightError,
+    Weights,
+};
+#[doc(no_inline)]
+pub use nmrf_graph::{self as graph, Graph};
+pub use nmrf_lp::{LpError, LpSolver};
+pub use nmrf_sdp::{SdpSolver, ThetaError};
+use search::search;
+use solver::{Instance, solve};

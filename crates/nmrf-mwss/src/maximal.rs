@@ -4,12 +4,13 @@
 //!
 //! Jebara, "Perfect graphs and graphical modeling", section 1.4.
 
-use nmrf_core::{Bracket, Budget, Goal, Outcome, Progress, Route, Status, Weight, Weights};
+use nmrf_core::{Budget, Goal, Outcome, Route, Status, Weight, Weights};
 use nmrf_graph::Graph;
 
+use crate::answer::{goal_for, outcome, reporter, set_of};
 use crate::greedy::quick_answer;
-use crate::search::{search, sorted};
-use crate::{Instance, Method, MethodError, Options, solve};
+use crate::search::search_aloud;
+use crate::{Instance, MethodError, Options, solve};
 
 /// The least work that Algorithm 2 may spend on vertices of weight zero.
 const FILLING_WORK: u64 = 1 << 24;
@@ -29,10 +30,9 @@ pub fn stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, MethodError> {
-    let meter = &mut budget.meter();
-    let report = reporter(weights, budget);
-    let found =
-        solve(Instance::new(graph, weights.fixed()), options, goal_for(weights), meter, &report)?;
+    let (meter, mut route) = (&mut budget.meter(), Route::default());
+    let (instance, report) = (Instance::new(graph, weights.fixed()), reporter(weights, budget));
+    let found = solve(instance, options, goal_for(weights), &mut route, meter, &report)?;
     let bound = found.bound;
     let mut set = set_of(found);
 
@@ -41,41 +41,17 @@ pub fn stable_set(
         (0..blocked.len()).filter(|&at| !blocked[at] && weights.fixed()[at] == 0).collect();
     let (rest, ones) = (graph.induced(&zeros), Weights::ones(zeros.len()));
     let filling = meter.limited(meter.work().max(FILLING_WORK), |meter| {
-        solve(Instance::new(&rest, ones.fixed()), options, goal_for(&ones), meter, &|_, _| {})
+        let instance = Instance::new(&rest, ones.fixed());
+        solve(instance, options, goal_for(&ones), &mut Route::default(), meter, &|_, _| {})
     });
     let filling = filling.map_or_else(|_| quick_answer(&rest, ones.fixed()).0, set_of);
     set.extend(filling.into_iter().map(|at| zeros[at]));
-    Ok(outcome(weights, set, bound, options.method))
-}
-
-/// A listener that passes on to `budget` what it hears, in the user's terms.
-pub(crate) fn reporter(weights: &Weights, budget: &Budget) -> impl Fn(Option<Weight>, Weight) {
-    let real = |weight: Weight| weights.scale().to_f64(weight);
-    move |value, bound| budget.report(Progress { value: value.map(real), bound: real(bound) })
-}
-
-pub(crate) fn goal_for(weights: &Weights) -> Goal {
-    Goal::optimal(-1, weights.scale(), weights.is_integral()).scale_free()
-}
-
-pub(crate) fn set_of(bracket: Bracket<Vec<usize>>) -> Vec<usize> {
-    bracket.best.map(|(set, _)| set).unwrap_or_default()
-}
-
-pub(crate) fn outcome(
-    weights: &Weights,
-    set: Vec<usize>,
-    bound: Weight,
-    method: Method,
-) -> Outcome<Vec<usize>> {
-    let mut route = Route::default();
-    route.visit(method.stage());
-    let value = weights.total(set.iter().copied());
-    Outcome::new(Some((sorted(set), value)), Some(weights.bound(bound)), weights.rounding(), route)
+    Ok(outcome(weights, set, bound, route))
 }
 
 /// The answer of [`stable_set_of_most_vertices`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MostVertices {
     /// The set, with its weight and a bound on the weight.
     pub outcome: Outcome<Vec<usize>>,
@@ -94,7 +70,7 @@ pub fn stable_set_of_most_vertices(
     budget: &Budget,
 ) -> MostVertices {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    let (fixed, meter) = (weights.fixed(), &mut budget.meter());
+    let (fixed, meter, mut route) = (weights.fixed(), &mut budget.meter(), Route::default());
     let shift = fixed.iter().fold(1 << 60, |bits, weight| bits | weight).trailing_zeros();
     let base = fixed.len() as Weight + 1;
     let total: Weight = fixed.iter().map(|&weight| (weight.max(0) >> shift) + 1).sum();
@@ -102,12 +78,12 @@ pub fn stable_set_of_most_vertices(
         // One unit of weight outweighs any number of vertices.
         let tilted: Vec<Weight> =
             fixed.iter().map(|&weight| (weight >> shift).max(-1) * base + 1).collect();
-        let found = search(graph, &tilted, Goal::exact(-1), meter);
+        let found = search_aloud(graph, &tilted, Goal::exact(-1), &mut route, meter, &|_, _| {});
         let (bound, is_proved) = (found.bound / base, found.value() == Some(found.bound));
         (set_of(found), bound << shift, is_proved)
     } else {
-        crate::ties::most_vertices(graph, fixed, meter)
+        crate::ties::most_vertices(graph, fixed, &mut route, meter)
     };
-    let outcome = outcome(weights, set, bound, Method::Auto);
+    let outcome = outcome(weights, set, bound, route);
     MostVertices { is_proved: is_proved && outcome.status() == Status::Optimal, outcome }
 }

@@ -1,20 +1,15 @@
-//! The choice of method, and the one entry point to all of them.
+//! The choice of method.
 
 use std::fmt;
-use std::ops::Range;
 
-use nmrf_core::{Bracket, Goal, Meter, Stage, Weight};
-use nmrf_graph::Graph;
-use nmrf_lp::{Backend, LpError};
-use nmrf_sdp::{Engine, ThetaError};
-use nmrf_search::Listener;
-
-use crate::extract::extract;
-use crate::search::search_aloud;
+use nmrf_core::Stage;
+use nmrf_lp::{LpError, LpSolver};
+use nmrf_sdp::{SdpSolver, ThetaError};
 
 /// A way of finding a heaviest stable set. All but the first are polynomial for a given list of
 /// cliques, and may end with a gap if the graph is not perfect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// Exact on every graph.
     #[default]
@@ -33,8 +28,8 @@ pub enum Method {
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 6] =
-        [Self::Auto, Self::Lp, Self::Sdp, Self::Mplp, Self::Cd2mp, Self::Smooth];
+    pub const ALL: &[Self] =
+        &[Self::Auto, Self::Lp, Self::Sdp, Self::Mplp, Self::Cd2mp, Self::Smooth];
 
     /// The method's name, in lower case.
     pub fn name(self) -> &'static str {
@@ -49,7 +44,7 @@ impl Method {
     }
 
     /// What the method is called in a route.
-    pub fn stage(self) -> Stage {
+    pub(crate) fn stage(self) -> Stage {
         match self {
             Self::Auto => Stage::Search,
             Self::Lp => Stage::LinearProgram,
@@ -67,13 +62,34 @@ impl fmt::Display for Method {
 
 /// How a stable set problem is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// The method.
     pub method: Method,
     /// The solver behind [`Method::Lp`].
-    pub lp_solver: Backend,
-    /// The engine behind [`Method::Sdp`].
-    pub sdp_engine: Engine,
+    pub lp_solver: LpSolver,
+    /// The solver behind [`Method::Sdp`].
+    pub sdp_solver: SdpSolver,
+}
+
+impl Options {
+    /// Sets the [`method`](Self::method).
+    #[must_use]
+    pub fn with_method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the [`lp_solver`](Self::lp_solver).
+    #[must_use]
+    pub fn with_lp_solver(self, lp_solver: LpSolver) -> Self {
+        Self { lp_solver, ..self }
+    }
+
+    /// Sets the [`sdp_solver`](Self::sdp_solver).
+    #[must_use]
+    pub fn with_sdp_solver(self, sdp_solver: SdpSolver) -> Self {
+        Self { sdp_solver, ..self }
+    }
 }
 
 impl From<Method> for Options {
@@ -99,47 +115,7 @@ pub enum MethodError {
     /// The LP solver is not built in, or failed.
     #[error(transparent)]
     Lp(LpError),
-    /// The SDP engine is not built in.
+    /// The SDP solver is not built in.
     #[error(transparent)]
     Sdp(ThetaError),
-}
-
-/// A stable set problem in fixed point.
-#[derive(Clone, Copy, Debug)]
-pub struct Instance<'a> {
-    /// The graph.
-    pub graph: &'a Graph,
-    /// A weight for each vertex. The positive ones may add up to 2^61.
-    pub weights: &'a [Weight],
-    /// Disjoint cliques whose vertices' weights include `bonus`, so that a heaviest set meets them
-    /// all if it can. This is only a hint, which lets the LP keep its precision.
-    pub required: &'a [Range<usize>],
-    /// See `required`.
-    pub bonus: Weight,
-}
-
-impl<'a> Instance<'a> {
-    /// A problem with no required cliques.
-    pub fn new(graph: &'a Graph, weights: &'a [Weight]) -> Self {
-        Self { graph, weights, required: &[], bonus: 0 }
-    }
-}
-
-/// The best stable set that the method finds among the vertices of positive weight, in ascending
-/// order, and its bound. `listener` hears of each improvement.
-///
-/// # Panics
-/// If there is not one weight for each vertex.
-pub fn solve(
-    instance: Instance<'_>,
-    options: &Options,
-    goal: Goal,
-    meter: &mut Meter<'_>,
-    listener: &Listener<'_>,
-) -> Result<Bracket<Vec<usize>>, MethodError> {
-    assert_eq!(instance.weights.len(), instance.graph.vertex_count(), "a weight for each vertex");
-    match options.method {
-        Method::Auto => Ok(search_aloud(instance.graph, instance.weights, goal, meter, listener)),
-        _ => extract(instance, options, goal, meter, listener),
-    }
 }

@@ -138,7 +138,7 @@ impl Portfolio {
     /// to this graph, and only if it is much smaller.
     fn reduce_further(&mut self, at: usize, meter: &mut Meter<'_>) -> Option<Box<dyn Engine>> {
         let Weighted { graph, weights } = &*self.input;
-        let solver = Solver::new(graph, weights, &Rule::ALL, self.standing.goal, meter);
+        let solver = Solver::new(graph, weights, Rule::ALL, self.standing.goal, meter);
         let left = solver.largest_part() as f64 / weights.len() as f64;
         self.seats[at].share = (2.0 / left.powi(2)).min(512.0);
         (left < 0.6).then(|| Box::new(solver) as _)

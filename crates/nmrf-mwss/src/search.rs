@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use nmrf_core::{Bracket, Goal, Meter, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Route, Stage, Weight};
 use nmrf_graph::{Graph, components};
 use nmrf_search::Listener;
 
+use crate::answer::bracket;
 use crate::engines::{Engine, Standing, Weighted};
 use crate::portfolio::Portfolio;
 use crate::{Kernel, Rule};
@@ -31,14 +32,15 @@ pub fn search(
     goal: Goal,
     meter: &mut Meter<'_>,
 ) -> Bracket<Vec<usize>> {
-    search_aloud(graph, weights, goal, meter, &|_, _| {})
+    search_aloud(graph, weights, goal, &mut Route::default(), meter, &|_, _| {})
 }
 
-/// [`search`], telling `listener` how it stands.
+/// [`search`], telling `listener` how it stands, and `route` what did the work.
 pub(crate) fn search_aloud(
     graph: &Graph,
     weights: &[Weight],
     goal: Goal,
+    route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Bracket<Vec<usize>> {
@@ -52,25 +54,8 @@ pub(crate) fn search_aloud(
         meter,
         &listener,
     );
+    route.visit(Stage::Search);
     bracket(goal, standing.set, grain.restore(standing.value), grain.restore(standing.bound))
-}
-
-/// The answer to `goal` that a set of weight `value` and a bound make.
-pub(crate) fn bracket(
-    mut goal: Goal,
-    set: Vec<usize>,
-    value: Weight,
-    bound: Weight,
-) -> Bracket<Vec<usize>> {
-    let mut bracket = Bracket::bounded(Weight::MAX);
-    bracket.offer(&mut goal, value, || sorted(set));
-    bracket.tighten(&goal, bound);
-    bracket
-}
-
-pub(crate) fn sorted(mut set: Vec<usize>) -> Vec<usize> {
-    set.sort_unstable();
-    set
 }
 
 /// Restates weights with a common `unit` as multiples of a large power of two. Bounds then round down

@@ -1,20 +1,21 @@
 //! Of the heaviest stable sets, one with the most vertices, when weights have no bits to spare for a count.
 
-use nmrf_core::{Goal, Meter, Stopped, Weight};
+use nmrf_core::{Goal, Meter, Route, Stopped, Weight};
 use nmrf_graph::Graph;
 use nmrf_search::{Evaluation, Problem, Search};
 
+use crate::answer::set_of;
 use crate::engines::{Decision, Nested};
-use crate::maximal::set_of;
-use crate::search;
+use crate::search::{search, search_aloud};
 
 /// The set, a bound on its weight, and whether both its weight and its size are proved.
 pub(crate) fn most_vertices(
     graph: &Graph,
     weights: &[Weight],
+    route: &mut Route,
     meter: &mut Meter<'_>,
 ) -> (Vec<usize>, Weight, bool) {
-    let heaviest = search(graph, weights, Goal::exact(-1), meter);
+    let heaviest = search_aloud(graph, weights, Goal::exact(-1), route, meter, &|_, _| {});
     let (total, bound) = (heaviest.value().unwrap_or(0), heaviest.bound);
     let ties = Ties { graph, weights, total, decisions: Vec::new(), nested: Nested::default() };
     let mut search = Search::new(ties, Goal::exact(-1), weights.len() as Weight);

@@ -1,4 +1,4 @@
-//! Turns whatever matrices an engine proposes into bounds that hold despite rounding.
+//! Turns whatever matrices a solver proposes into bounds that hold despite rounding.
 //!
 //! # References
 //!
@@ -7,8 +7,17 @@
 use nalgebra::DVector;
 use nmrf_graph::Graph;
 
+use crate::Component;
 use crate::linalg::{Dense, Matrix, apply, column, dot};
-use crate::{Component, Options};
+
+/// When the work on a graph is done.
+#[derive(Clone, Copy)]
+pub(crate) struct Target {
+    /// The width of the interval, relative to its lower end.
+    pub tolerance: f64,
+    /// Or else the distance from a stable set's weight to the upper end.
+    pub stable_gap: f64,
+}
 
 /// One connected graph, and the best evidence so far on each side of its theta.
 ///
@@ -37,7 +46,7 @@ impl<'a> Certifier<'a> {
     pub fn new(
         graph: &'a Graph,
         weights: impl Iterator<Item = f64>,
-        options: &Options,
+        target: Target,
         dense: Dense,
         listener: &'a dyn Fn(f64, f64),
     ) -> Self {
@@ -53,8 +62,8 @@ impl<'a> Certifier<'a> {
             dense,
             listener,
             root_unit,
-            tolerance: options.tolerance,
-            stable_gap: options.stable_gap / root_unit / root_unit,
+            tolerance: target.tolerance,
+            stable_gap: target.stable_gap / root_unit / root_unit,
             primal: Matrix::zeros(order, order),
             dual: Matrix::from_fn(order, order, |u, v| roots[u] * roots[v]),
             stable: (Vec::new(), 0.0),
@@ -136,7 +145,7 @@ impl<'a> Certifier<'a> {
 
     /// Rounds `primal` to a stable set. If the best set so far is at least as good as `primal`, it
     /// may be optimal, and `slack` is then moved to the nearest matrix that complementary slackness
-    /// allows. On a perfect graph that gives theta to full precision, long before the engine would.
+    /// allows. On a perfect graph that gives theta to full precision, long before the solver would.
     pub fn try_to_finish(&mut self, primal: &Matrix, slack: &Matrix) {
         self.round_greedily(&shares(primal, &self.roots));
         let (set, weight) = &self.stable;

@@ -7,9 +7,15 @@ mod cone;
 mod interior;
 mod linalg;
 mod native;
+mod options;
 #[cfg(feature = "clarabel-sdp")]
 mod reference;
 mod theta;
 
+#[doc(no_inline)]
 pub use nalgebra;
-pub use theta::{Component, Engine, Options, Theta, ThetaError, theta, theta_with};
+pub use nmrf_core::{Budget, Interrupt, Number, Progress, WeightError, Weights};
+#[doc(no_inline)]
+pub use nmrf_graph::{self as graph, Graph};
+pub use options::{Options, SdpSolver};
+pub use theta::{Component, Theta, ThetaError, theta, theta_metered};

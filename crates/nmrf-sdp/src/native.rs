@@ -6,7 +6,7 @@
 
 use nmrf_core::Meter;
 
-use crate::Engine;
+use crate::SdpSolver;
 use crate::admm::Admm;
 use crate::certifier::Certifier;
 use crate::cone::eigen_flops;
@@ -18,15 +18,15 @@ pub(crate) const BYTES_PER_ENTRY: usize = 8 * 18;
 /// About what ADMM costs on a graph that suits it, in eigendecompositions.
 const USUAL_COST: f64 = 70.0;
 
-pub(crate) fn solve(certifier: &mut Certifier<'_>, engine: Engine, meter: &mut Meter<'_>) {
+pub(crate) fn solve(certifier: &mut Certifier<'_>, solver: SdpSolver, meter: &mut Meter<'_>) {
     let (graph, memory) = (certifier.graph, meter.budget().memory());
     let full = Effort::most(graph, memory);
     let is_cheap = full.flops(graph) <= USUAL_COST * eigen_flops(graph.vertex_count());
-    if engine == Engine::Interior || (engine == Engine::Native && is_cheap) {
+    if solver == SdpSolver::Interior || (solver == SdpSolver::Native && is_cheap) {
         return interior::solve(certifier, full, meter);
     }
     let mut admm = Admm::new(certifier, memory);
-    if engine == Engine::Native {
+    if solver == SdpSolver::Native {
         let is_worth_a_try = 3.0 * Effort::Light.flops(graph) < full.flops(graph);
         for effort in [Effort::Light, full].into_iter().skip(usize::from(!is_worth_a_try)) {
             if !admm.run(certifier, effort.flops(graph), meter) || certifier.is_done() {
@@ -36,7 +36,7 @@ pub(crate) fn solve(certifier: &mut Certifier<'_>, engine: Engine, meter: &mut M
             interior::solve(certifier, effort, meter);
         }
     }
-    if engine == Engine::Admm || full != Effort::Factorize {
+    if solver == SdpSolver::Admm || full != Effort::Factorize {
         admm.run(certifier, f64::INFINITY, meter);
     }
 }

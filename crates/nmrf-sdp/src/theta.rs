@@ -9,87 +9,13 @@
 //!
 //! Knuth, "The sandwich theorem". Jebara, "Perfect graphs and graphical modeling", section 1.5.3.
 
-use std::fmt;
-
 use nalgebra::{DMatrix, DVector};
 use nmrf_core::{Budget, Meter, Progress, Weights};
 use nmrf_graph::{Graph, components};
 
-use crate::certifier::Certifier;
+use crate::certifier::{Certifier, Target};
 use crate::linalg::Dense;
-use crate::native;
-
-/// A way of solving the semidefinite program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    /// The interior point method on each component where that is cheap. Elsewhere ADMM, and the
-    /// interior point method if ADMM stalls.
-    #[default]
-    Native,
-    /// An interior point method, in time cubic in the number of edges or of non-edges, whichever is less.
-    Interior,
-    /// The alternating direction method of multipliers, with one eigendecomposition a step.
-    Admm,
-    /// Clarabel, whose memory grows as the fourth power of the order. It needs the feature `clarabel-sdp`.
-    Clarabel,
-}
-
-impl Engine {
-    /// Every engine, built in or not.
-    pub const ALL: [Self; 4] = [Self::Native, Self::Interior, Self::Admm, Self::Clarabel];
-
-    /// The engines that are built in.
-    pub fn available() -> impl Iterator<Item = Self> {
-        Self::ALL
-            .into_iter()
-            .filter(|&engine| engine != Self::Clarabel || cfg!(feature = "clarabel-sdp"))
-    }
-
-    /// The engine's name, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Interior => "interior",
-            Self::Admm => "admm",
-            Self::Clarabel => "clarabel",
-        }
-    }
-
-    /// The least memory in which it solves a component of `order` vertices.
-    fn bytes(self, order: usize) -> usize {
-        let square = order.saturating_mul(order);
-        square.saturating_mul(if self == Self::Clarabel {
-            square.saturating_mul(14)
-        } else {
-            native::BYTES_PER_ENTRY
-        })
-    }
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// How [`theta`] is computed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Options {
-    /// The engine.
-    pub engine: Engine,
-    /// It stops once the interval is at most this wide, relative to its lower end. Rounding limits
-    /// that to about `1e-15` times the square of a component's order.
-    pub tolerance: f64,
-    /// It also leaves a component once the upper end exceeds a stable set's weight by less than this.
-    pub stable_gap: f64,
-}
-
-impl Default for Options {
-    /// The native engine, to six digits.
-    fn default() -> Self {
-        Self { engine: Engine::Native, tolerance: 1e-6, stable_gap: 0.0 }
-    }
-}
+use crate::{Options, SdpSolver, native};
 
 /// Why theta was not computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -109,13 +35,14 @@ pub enum ThetaError {
         /// The budget's memory.
         limit: usize,
     },
-    /// The engine's feature was not enabled.
+    /// The solver's feature was not enabled.
     #[error("Clarabel's semidefinite cone is not built in; build with `--features clarabel-sdp`")]
     Unavailable,
 }
 
 /// An interval that holds theta, and the evidence for it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Theta {
     /// Theta is at least this.
     pub lower: f64,
@@ -130,6 +57,7 @@ pub struct Theta {
 
 /// Theta of one component. Rows and columns are in the order of `vertices`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Component {
     /// The component's vertices in the whole graph.
     pub vertices: Vec<usize>,
@@ -183,20 +111,23 @@ pub fn theta(
     budget: &Budget,
 ) -> Result<Theta, ThetaError> {
     let report = |lower, upper| budget.report(Progress { value: Some(lower), bound: upper });
-    theta_with(graph, weights, options, &mut budget.meter(), &report)
+    theta_metered(graph, weights, options, 0.0, &mut budget.meter(), &report)
 }
 
 /// [`theta`] as a part of a longer task: it counts its work on `meter`, and tells `listener` the
-/// ends of the interval as it narrows.
-pub fn theta_with(
+/// ends of the interval as it narrows. It also leaves a component once the upper end exceeds a
+/// stable set's weight by less than `stable_gap`.
+#[doc(hidden)]
+pub fn theta_metered(
     graph: &Graph,
     weights: &Weights,
     options: &Options,
+    stable_gap: f64,
     meter: &mut Meter<'_>,
     listener: &dyn Fn(f64, f64),
 ) -> Result<Theta, ThetaError> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    if !Engine::available().any(|engine| engine == options.engine) {
+    if !SdpSolver::available().any(|solver| solver == options.solver) {
         return Err(ThetaError::Unavailable);
     }
     let weight = |vertex: usize| weights.get(vertex).to_f64();
@@ -206,14 +137,14 @@ pub fn theta_with(
     let vertices = parts.last().map_or(0, Vec::len);
     let kept: usize = parts.iter().rev().skip(1).map(|part| 16 * part.len().pow(2)).sum();
     let (bytes, limit) =
-        (options.engine.bytes(vertices).saturating_add(kept), meter.budget().memory());
+        (options.solver.bytes(vertices).saturating_add(kept), meter.budget().memory());
     if bytes > limit {
         return Err(ThetaError::TooLarge { vertices, bytes, limit });
     }
 
     // Adding up the components widens the interval a little.
     let widening = if parts.len() > 1 { parts.len() as f64 * f64::EPSILON } else { 0.0 };
-    let options = Options { tolerance: options.tolerance - 3.0 * widening, ..*options };
+    let target = Target { tolerance: options.tolerance - 3.0 * widening, stable_gap };
     let mut found = Theta {
         lower: 0.0,
         upper: 0.0,
@@ -229,12 +160,12 @@ pub fn theta_with(
         let report =
             |lower, upper| listener(found.lower + lower, found.upper + upper + waiting.max(0.0));
         let mut certifier =
-            Certifier::new(&own, weights, &options, Dense::new(meter.budget()), &report);
-        match options.engine {
+            Certifier::new(&own, weights, target, Dense::new(meter.budget()), &report);
+        match options.solver {
             _ if certifier.is_done() => {}
             #[cfg(feature = "clarabel-sdp")]
-            Engine::Clarabel => crate::reference::solve(&mut certifier, meter),
-            engine => native::solve(&mut certifier, engine, meter),
+            SdpSolver::Clarabel => crate::reference::solve(&mut certifier, meter),
+            solver => native::solve(&mut certifier, solver, meter),
         }
         let (shares, component) = (certifier.point(), certifier.into_component(vertices));
         component

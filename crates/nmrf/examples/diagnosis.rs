@@ -47,6 +47,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
         }
     }
-    print!("\n{}", nmrf::explain::explain(&model, &evidence, &Budget::default()).display(&model));
+    print!("\n{}", nmrf::explain(&model, &evidence, &Budget::default()).display(&model));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A whole model that one or two cuts solve goes to them straight from its own tables.
 
-use nmrf_compile::BinaryNetwork;
+use nmrf_compile::solver::BinaryNetwork;
 use nmrf_core::{Budget, Evidence, Model, Outcome, Route, Stage, Status, is_forbidden};
 
 use crate::arrays::{Rounding, is_fraction};

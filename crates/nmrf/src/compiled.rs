@@ -1,10 +1,12 @@
 //! The papers' own route to the MAP: compile, find a heaviest stable set, and decode.
 
-use nmrf_compile::{CompileError, Nmrf};
+use nmrf_compile::CompileError;
+use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{
     Bracket, Budget, Evidence, Model, Network, Outcome, Progress, Quantization, Route, Stage,
 };
-use nmrf_mwss::{Instance, MethodError, Options};
+use nmrf_mwss::solver::Instance;
+use nmrf_mwss::{MethodError, Options};
 
 use crate::map::refined;
 
@@ -36,8 +38,7 @@ pub fn map_by_stable_set(
     refined(model, evidence, budget, |network, quantization, budget| {
         let mut route = Route::default();
         route.visit(Stage::StableSet);
-        route.visit(options.method.stage());
-        let bracket = solve(&network, &quantization, options, budget)?;
+        let bracket = solve(&network, &quantization, options, &mut route, budget)?;
         Ok(quantization.outcome(model, bracket, route))
     })
 }
@@ -46,10 +47,11 @@ fn solve(
     network: &Network,
     quantization: &Quantization,
     options: &Options,
+    route: &mut Route,
     budget: &Budget,
 ) -> Result<Bracket<Vec<usize>>, StableSetError> {
     let meter = &mut budget.meter();
-    let compiled = Nmrf::pruned(network, &nmrf_compile::Options::for_scores(quantization), meter)
+    let compiled = Nmrf::pruned(network, &Pruning::for_scores(quantization), meter)
         .and_then(|nmrf| Ok((nmrf.graph(meter)?, nmrf)));
     let (graph, nmrf) = match compiled {
         Ok(compiled) => compiled,
@@ -67,7 +69,14 @@ fn solve(
         });
     };
     let goal = quantization.goal();
-    let sets = nmrf_mwss::solve(instance, options, nmrf.goal(network, goal), meter, &report)?;
+    let sets = nmrf_mwss::solver::solve(
+        instance,
+        options,
+        nmrf.goal(network, goal),
+        route,
+        meter,
+        &report,
+    )?;
     Ok(nmrf.lift(network, goal, sets))
 }
 

@@ -11,17 +11,27 @@ mod pipeline;
 
 pub use arrays::{ArrayError, EdgeWeights, Grid, LabelDistance, Matching};
 pub use compiled::{StableSetError, map_by_stable_set};
+pub use explain::explain;
 pub use map::map;
-pub use marginals::{Accuracy, Inference, MarginalError, MarginalMethod, marginals};
-pub use nmrf_compile as compile;
-pub use nmrf_core::*;
-pub use nmrf_flow as flow;
-pub use nmrf_graph as graph;
-pub use nmrf_io as io;
-pub use nmrf_lp as lp;
-pub use nmrf_message as message;
-pub use nmrf_message::{BeliefPropagation, Convergence, Schedule};
-pub use nmrf_mwss as mwss;
+pub use marginals::{
+    Accuracy, Inference, MarginalError, MarginalMethod, MarginalOptions, marginals,
+};
+pub use nmrf_core::{
+    Budget, Evidence, EvidenceError, Factor, FactorGraph, Interrupt, Marginals, Model, ModelError,
+    Number, Outcome, Posterior, Progress, RELATIVE_GAP, Stage, Status, Stopped, Table, TableView,
+    Unit, WeightError, Weights, limits,
+};
+pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;
-pub use nmrf_sdp as sdp;
 pub use options::{Options, Technique};
+pub use {
+    nmrf_compile as compile, nmrf_flow as flow, nmrf_graph as graph, nmrf_io as io, nmrf_lp as lp,
+    nmrf_message as message, nmrf_mwss as mwss, nmrf_sdp as sdp,
+};
+
+/// What solvers are built from: models in fixed point, goals, bounds and counted work.
+///
+/// Only the calls in [`compile::solver`], [`mwss::solver`] and the like need these.
+pub mod solver {
+    pub use nmrf_core::{Bracket, Goal, Meter, Network, Quantization, Route, Scale, Weight};
+}

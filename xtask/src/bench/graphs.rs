@@ -76,7 +76,7 @@ fn cliques(bench: &Bench) -> anyhow::Result<()> {
     let table = header(&[("cliques", 12)]);
     for (name, graph) in inputs(bench, generated)? {
         let (count, solve) = timed(|| count_maximal_cliques(&graph, &bench.budget()));
-        let count = format!("{}{}", if count.complete { "" } else { "> " }, count.value);
+        let count = format!("{}{}", if count.is_finished { "" } else { "> " }, count.value);
         table.row(&[&name, &graph.vertex_count(), &graph.edge_count(), &seconds(solve), &count]);
     }
     Ok(())

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use nmrf::io::{ModelFormat, ModelOptions};
-use nmrf::message::BMatching;
-use nmrf::{Accuracy, BeliefPropagation, Evidence, MarginalMethod, Marginals, Model, Schedule};
+use nmrf::message::{BMatching, sum_product};
+use nmrf::{
+    Accuracy, BeliefOptions, Evidence, MarginalMethod, MarginalOptions, Marginals, Model, Schedule,
+};
 use nmrf_testkit::Rng;
 use nmrf_testkit::families::{self, grid_edges};
 use nmrf_testkit::marginals::ferromagnet;
@@ -97,8 +99,9 @@ fn exact(bench: &Bench) -> anyhow::Result<()> {
         ("error", 8),
     ]);
     for_each_input(bench, &generators, |Input { name, model, evidence, published }| {
-        let (found, solve) =
-            timed(|| nmrf::marginals(&model, &evidence, MarginalMethod::Exact, &bench.budget()));
+        let (found, solve) = timed(|| {
+            nmrf::marginals(&model, &evidence, &MarginalMethod::Exact.into(), &bench.budget())
+        });
         let found = found.map(|found| found.posterior);
         let log_z =
             found.as_ref().map_or_else(ToString::to_string, |own| format!("{:.6}", own.log_z));
@@ -132,8 +135,10 @@ fn propagation(bench: &Bench) -> anyhow::Result<()> {
     };
     for_each_input(bench, &generators, |Input { name, model, evidence, .. }| {
         for (schedule, label) in [(Schedule::Residual, "residual"), (Schedule::Sweep, "sweep")] {
-            let settings = BeliefPropagation { schedule, ..Default::default() };
-            let (found, solve) = timed(|| settings.sum_product(&model, &evidence, &bench.budget()));
+            let options = BeliefOptions::default().with_schedule(schedule);
+            let (found, solve) = timed(|| {
+                sum_product(&model, &evidence, &options, &bench.budget()).expect("valid options")
+            });
             row(&name, label, found.convergence.converged, found.convergence.updates, solve);
         }
     })?;
@@ -142,7 +147,9 @@ fn propagation(bench: &Bench) -> anyhow::Result<()> {
         let edges = Vec::from_iter((0..side * side).map(|at| (at / side, at % side, rng.f64())));
         let degrees = vec![degree; side];
         let (found, solve) = timed(|| {
-            BMatching::new([&degrees; 2], &edges).max_product(usize::MAX, &bench.budget())
+            BMatching::new([&degrees; 2], &edges)
+                .expect("valid edges")
+                .max_product(usize::MAX, &bench.budget())
         });
         let updates = (2 * edges.len() * found.iterations) as u64;
         row(&format!("{degree}-matching, {side} x {side}"), "", found.converged, updates, solve);
@@ -165,9 +172,9 @@ fn bethe(bench: &Bench) -> anyhow::Result<()> {
     ]);
     for_each_input(bench, &generators, |Input { name, model, evidence, .. }| {
         for epsilon in [1.0, 0.1, 0.01, 0.001] {
-            let method = MarginalMethod::Bethe { epsilon };
+            let options = MarginalOptions::from(MarginalMethod::Bethe).with_epsilon(epsilon);
             let (found, solve) =
-                timed(|| nmrf::marginals(&model, &evidence, method, &bench.budget()));
+                timed(|| nmrf::marginals(&model, &evidence, &options, &bench.budget()));
             let Ok(Accuracy::Bethe { interval: [low, high] }) = found.map(|own| own.accuracy)
             else {
                 return table.row(&[&name, &epsilon, &seconds(solve), &"refused", &""]);

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use nmrf::graph::{CliqueMatrix, Graph, families};
-use nmrf::lp::{Backend, CliqueLp};
+use nmrf::lp::{CliqueLp, LpSolver};
 use nmrf::message::stable::{MessagePassing, Scheme};
 use nmrf::mwss::{Method, Options, stable_set};
 use nmrf::{Budget, Interrupt, Status, Weights};
@@ -61,9 +61,9 @@ fn methods(bench: &Bench) -> anyhow::Result<()> {
         .iter()
         .flat_map(|(name, make, sizes)| sizes.iter().map(|&size| (name.to_string(), make(size))));
 
-    let lp = Backend::available()
-        .map(|lp_solver| (lp_solver.name(), Options { lp_solver, ..Method::Lp.into() }));
-    let others = Method::ALL.into_iter().filter(|&method| method != Method::Lp);
+    let lp = LpSolver::available()
+        .map(|lp_solver| (lp_solver.name(), Options::from(Method::Lp).with_lp_solver(lp_solver)));
+    let others = Method::ALL.iter().copied().filter(|&method| method != Method::Lp);
     let contenders: Vec<_> =
         lp.chain(others.map(|method| (method.name(), method.into()))).collect();
     let mut columns = vec![("input", 20), ("vertices", 0)];
@@ -137,14 +137,14 @@ fn draw_convergence() -> anyhow::Result<()> {
 }
 
 fn smooth(bench: &Bench) -> anyhow::Result<()> {
-    let simplex = format!("{} (s)", Backend::default());
+    let simplex = format!("{} (s)", LpSolver::default());
     let table = Table::new(&[("input", 20), ("vertices", 0), ("smooth (s)", 0), (&simplex, 9)]);
     let generated =
         [1000, 10_000, 100_000].into_iter().map(|side| (format!("{side} a side"), matching(side)));
     for (name, graph) in inputs(bench, generated)? {
         let weights = uniform_weights(&graph);
         let budget = bench.budget();
-        let mut lp = CliqueLp::new(&graph, Backend::default(), &mut budget.meter())?;
+        let mut lp = CliqueLp::new(&graph, LpSolver::default(), &mut budget.meter())?;
         // The simplex method is not charged for listing the cliques; smoothing is.
         let (solved, time) = timed(|| lp.solve(weights.fixed(), &mut bench.budget().meter()));
         let simplex = if solved.is_ok() { seconds(time) } else { format!("> {time:.0}") };

@@ -94,7 +94,7 @@ fn colorings(bench: &Bench) -> anyhow::Result<()> {
     for (name, graph) in inputs(bench, generated)? {
         let (found, time) = timed(|| color(&graph, &bench.budget()));
         let (vertices, edges) = (graph.vertex_count(), graph.edge_count());
-        let (count, bound, clique) = (found.count(), found.bound(), found.witness().len());
+        let (count, bound, clique) = (found.value(), found.bound(), found.witness().len());
         table.row(&[&name, &vertices, &edges, &seconds(time), &count, &bound, &clique]);
     }
     Ok(())

@@ -40,7 +40,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             (true, None) => job.solve(|budget| Ok(count_maximal_cliques(graph, budget))),
             (true, limit) => job.solve(|budget| visit_up_to(graph, limit, budget, |_| Ok(()))),
         };
-        let CliqueCount { value, complete } = count?;
+        let CliqueCount { value, is_finished: complete } = count?;
         if args.solve.json {
             // The cliques have been streamed into the start of the same object.
             let totals = serde_json::to_string(&Totals { value, complete, seconds })?;
@@ -95,7 +95,7 @@ fn visit_up_to(
     mut visit: impl FnMut(&[usize]) -> io::Result<()>,
 ) -> io::Result<CliqueCount> {
     let mut value = 0;
-    let flow = maximal_cliques(graph, &mut budget.meter(), |clique| {
+    let flow = maximal_cliques(graph, budget, |clique| {
         if Some(value) == limit {
             return ControlFlow::Break(None);
         }
@@ -104,6 +104,6 @@ fn visit_up_to(
     });
     match flow {
         Ok(ControlFlow::Break(Some(error))) => Err(error),
-        flow => Ok(CliqueCount { value, complete: flow.is_ok_and(|flow| flow.is_continue()) }),
+        flow => Ok(CliqueCount { value, is_finished: flow.is_ok_and(|flow| flow.is_continue()) }),
     }
 }

@@ -42,8 +42,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         let first = job.input.first_vertex;
         let witness = found.witness().iter().map(|vertex| first + vertex).collect();
         if args.solve.json {
-            let (status, value, bound) = (found.status().to_string(), found.count(), found.bound());
-            let answer = Answer { status, value, bound, colors: found.labels(), witness };
+            let (status, value, bound) = (found.status().to_string(), found.value(), found.bound());
+            let answer = Answer { status, value, bound, colors: found.solution(), witness };
             return Ok(json::write_line(out, answer, seconds)?);
         }
         let words = if args.clique_cover {
@@ -63,8 +63,8 @@ fn describe(
     first: usize,
     [class, classes, apart]: [&str; 3],
 ) -> io::Result<()> {
-    let mut members = vec![Vec::new(); found.count()];
-    (first..).zip(found.labels()).for_each(|(vertex, &label)| members[label].push(vertex));
+    let mut members = vec![Vec::new(); found.value()];
+    (first..).zip(found.solution()).for_each(|(vertex, &label)| members[label].push(vertex));
     for (label, members) in members.iter().enumerate().take(MOST_CLASSES) {
         text::field(out, &format!("{class} {label}"), list(members))?;
     }

@@ -6,7 +6,7 @@ use nmrf::sdp::{Options, theta};
 use serde::Serialize;
 
 use super::input::GraphArgs;
-use crate::method_args::EngineArgs;
+use crate::method_args::SdpArgs;
 use crate::solve_args::SolveArgs;
 use crate::{json, text};
 
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, default_value = "1e-6", value_parser = parse_tolerance, allow_negative_numbers = true)]
     tolerance: f64,
     #[command(flatten)]
-    engine: EngineArgs,
+    sdp: SdpArgs,
     #[command(flatten)]
     solve: SolveArgs,
 }
@@ -38,8 +38,7 @@ struct Answer {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
-    let options =
-        Options { engine: args.engine.engine()?, tolerance: args.tolerance, ..Options::default() };
+    let options = Options::default().with_solver(args.sdp.solver()?).with_tolerance(args.tolerance);
     args.graph.for_each(&args.solve, out, |job, out| {
         let (found, seconds) = job.solve(|budget| theta(&job.input.graph, &job.input.weights, &options, budget));
         let (lower, upper) = found.map(|found| (found.lower, found.upper)).map_err(|error| {

@@ -4,9 +4,10 @@
 use nmrf_core::{Meter, Network, TableView, Weight, is_forbidden, sum, table_size};
 
 use super::{Link, MatchingModel, Node};
+use crate::solver::Pruning;
 
 /// Departures from a sum of unary terms up to this are rounding residue.
-const RESIDUE: Weight = 32;
+const RESIDUE: Weight = Pruning::RESIDUE;
 
 /// A table with `width` columns.
 #[derive(Clone, Copy)]

@@ -99,3 +99,10 @@ fn any_table_adds_up_again() {
         assert!(nonzeros(&shape, &scores).len() < scores.len());
     }
 }
+
+#[test]
+fn a_bad_table_is_refused() {
+    let refusal = |scores| log_sparse(&[2], scores, &Budget::default()).unwrap_err().to_string();
+    assert_eq!(refusal(&[0.0]), "expected 2 entries, found 1");
+    assert_eq!(refusal(&[0.0, f64::NAN]), "NaN is not a log-potential");
+}

@@ -6,7 +6,7 @@ mod recognition;
 mod round_trip;
 mod signed;
 
-use nmrf_compile::{Nmrf, Options};
+use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{Budget, Evidence, Model, Network, Outcome, Route, Table};
 use nmrf_graph::Graph;
 
@@ -28,11 +28,11 @@ fn compile_and_solve(model: &Model, evidence: &Evidence, form: Form) -> Compiled
     let (network, quantization) = Network::from_model(model, evidence);
     let nmrf = match form {
         Form::Raw => Nmrf::raw(model, evidence, &quantization, meter),
-        Form::Pruned => Nmrf::pruned(&network, &Options::for_scores(&quantization), meter),
+        Form::Pruned => Nmrf::pruned(&network, &Pruning::for_scores(&quantization), meter),
     };
     let (nmrf, goal) = (nmrf.unwrap(), quantization.goal());
     let graph = nmrf.graph(meter).unwrap();
-    let sets = nmrf_mwss::search(&graph, &nmrf.weights(), nmrf.goal(&network, goal), meter);
+    let sets = nmrf_mwss::solver::search(&graph, &nmrf.weights(), nmrf.goal(&network, goal), meter);
     let outcome = quantization.outcome(model, nmrf.lift(&network, goal, sets), Route::default());
     Compiled { nmrf, graph, outcome }
 }

@@ -1,6 +1,6 @@
 //! Cuts and matchings against enumeration, on disguised models.
 
-use nmrf_compile::{MatchingModel, Thresholds};
+use nmrf_compile::solver::{MatchingModel, Thresholds};
 use nmrf_core::{Budget, Goal, Model, Network, Weight, is_forbidden};
 use nmrf_graph::families;
 use nmrf_testkit::families::{add_dense, blank};
@@ -107,6 +107,31 @@ fn random_matching(rng: &mut Rng, kind: u64) -> Model {
 }
 
 #[test]
+fn a_pair_may_have_a_table_each_way_round() {
+    for seed in 0..100 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut model = tractable::all_different(rng, 4, 5, [NEVER, -9.0][seed as usize % 2]);
+        for (u, v) in families::complete(4).edges().filter(|_| seed < 50 || rng.bool()) {
+            model.add_shared_factor(&[v, u], model.factor_count() - 1).unwrap();
+        }
+        let (network, budget) = (network(rng, &model, seed % 4 == 0), Budget::default());
+        let matching = MatchingModel::new(&network, &mut budget.meter()).unwrap();
+        check(&network, matching.solve_bipartite(&mut budget.meter()).unwrap(), seed);
+    }
+}
+
+#[test]
+fn repeated_tables_do_not_stand_in_for_a_missing_one() {
+    let mut model = tractable::all_different(&mut Rng::with_seed(1), 3, 4, NEVER);
+    let last = model.add_variable(4).unwrap();
+    for scope in [[0, last], [last, 0], [1, last]] {
+        model.add_shared_factor(&scope, model.factor_count() - 1).unwrap();
+    }
+    let network = network(&mut Rng::with_seed(1), &model, false);
+    assert!(MatchingModel::new(&network, &mut Budget::default().meter()).is_none());
+}
+
+#[test]
 fn matchings_are_recognised_from_their_tables() {
     let mut solved = [0; 6];
     for seed in 0..900 {
@@ -117,7 +142,7 @@ fn matchings_are_recognised_from_their_tables() {
         let Some(matching) = MatchingModel::new(&network, meter) else { continue };
         let found = matching.solve_bipartite(meter).unwrap_or_else(|| {
             let (graph, weights) = matching.line_graph(usize::MAX).unwrap();
-            let sets = nmrf_mwss::search(&graph, &weights, Goal::exact(-1), meter);
+            let sets = nmrf_mwss::solver::search(&graph, &weights, Goal::exact(-1), meter);
             matching.decode_stable_set(&sets.best.unwrap().0, sets.bound)
         });
         if found.1 < Weight::MAX {

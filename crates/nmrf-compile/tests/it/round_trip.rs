@@ -1,5 +1,6 @@
 use approx::assert_abs_diff_eq;
-use nmrf_compile::{CompileError, ModelUnits, Nmrf, Options};
+use nmrf_compile::CompileError;
+use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{Budget, Evidence, Model, Network, Number, Status, Table, Unit};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::{Shape, best_score, random_evidence, random_model};
@@ -7,6 +8,11 @@ use nmrf_testkit::models::{Shape, best_score, random_evidence, random_model};
 use crate::{Compiled, Form, binary_model, compile, compile_and_solve};
 
 const NEVER: f64 = f64::NEG_INFINITY;
+
+fn unpruned(model: &Model) -> Result<nmrf_compile::Compiled, CompileError> {
+    let options = nmrf_compile::Options::default().with_pruning(false);
+    nmrf_compile::compile(model, &Evidence::new(), &options, &Budget::default())
+}
 
 fn check(model: &Model, evidence: &Evidence, form: Form, seed: u64) {
     let Compiled { nmrf, graph, outcome } = compile_and_solve(model, evidence, form);
@@ -74,8 +80,8 @@ fn models_that_are_mostly_constraints_give_the_map() {
 fn algorithm_1_has_a_vertex_for_every_entry() {
     let model = binary_model(3, &[(&[0], &[2.0, 4.0]), (&[0, 1], &[1.0, 3.0, 5.0, 2.0])]);
     let Compiled { nmrf, graph, outcome } = compile(&model, Form::Raw);
-    let ModelUnits { weights, offset, .. } =
-        nmrf.in_model_units(&Network::from_model(&model, &Evidence::new()).1).unwrap();
+    let unpruned = unpruned(&model).unwrap();
+    let (weights, offset) = (unpruned.weights(), unpruned.offset());
     let weights: Vec<_> = (0..6).map(|vertex| weights.get(vertex)).collect();
     assert_eq!((&weights[..], offset), (&[0, 2, 0, 2, 4, 1].map(Number::Integer)[..], 3.0));
     assert_eq!(nmrf.literals(4).collect::<Vec<_>>(), [(0, 1), (1, 0)]);
@@ -95,9 +101,13 @@ fn a_stable_set_may_not_skip_a_factor_with_a_zero() {
     }
     let raw = compile(&model, Form::Raw).nmrf;
     assert_eq!((raw.required().len(), raw.required().next()), (1, Some(4..7)));
-    let ModelUnits { weights, .. } =
-        raw.in_model_units(&Network::from_model(&model, &Evidence::new()).1).unwrap();
-    assert_eq!(weights.get(4), Number::Integer(4));
+    assert_eq!(unpruned(&model).unwrap().weights().get(4), Number::Integer(4));
+}
+
+#[test]
+fn scores_that_drown_the_others_are_refused() {
+    let model = binary_model(2, &[(&[0], &[0.0, 0.5]), (&[0, 1], &[0.0, -1e30, 0.25, 0.0])]);
+    assert!(matches!(unpruned(&model), Err(CompileError::Coarse { .. })));
 }
 
 #[test]
@@ -112,7 +122,7 @@ fn too_many_edges_are_refused_before_they_are_built() {
     }
     let budget = Budget::default();
     let network = Network::from_model(&model, &Evidence::new()).0;
-    let nmrf = Nmrf::pruned(&network, &Options::default(), &mut budget.meter()).unwrap();
+    let nmrf = Nmrf::pruned(&network, &Pruning::default(), &mut budget.meter()).unwrap();
     assert!(nmrf.vertex_count() > 700_000 && nmrf.are_adjacent(2000, 2001));
     let refusal = nmrf.graph(&mut budget.meter()).unwrap_err();
     assert!(
@@ -126,6 +136,6 @@ fn a_table_too_large_to_expand_is_refused() {
     let scope: Vec<usize> = (0..60).collect();
     model.add_factor(&scope, Table::sparse(Unit::Cost, 0.0, &[0; 60], &[1.0])).unwrap();
     let network = Network::from_model(&model, &Evidence::new()).0;
-    let refusal = Nmrf::pruned(&network, &Options::default(), &mut Budget::default().meter());
+    let refusal = Nmrf::pruned(&network, &Pruning::default(), &mut Budget::default().meter());
     assert!(matches!(refusal, Err(CompileError::TooLarge { count, .. }) if count == 1 << 60));
 }

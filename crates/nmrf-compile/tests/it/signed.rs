@@ -1,6 +1,7 @@
 //! The block theorem against Berge recognition, and balance against every cycle.
 
-use nmrf_compile::{Literal, Nmrf, Options, SignedEdge, SignedGraph};
+use nmrf_compile::solver::{Nmrf, Pruning};
+use nmrf_compile::{Literal, SignedEdge, SignedGraph};
 use nmrf_core::{Budget, Evidence, Network};
 use nmrf_graph::{Graph, blocks, recognize};
 use nmrf_testkit::graphs::{graph_where, labeled_graphs, random_graph};
@@ -103,10 +104,11 @@ fn pruning_keeps_the_enodes_of_the_theorem() {
             Network::from_model(&tractable::disguised(rng, &model), &Evidence::new());
         let budget = Budget::default();
         let meter = &mut budget.meter();
-        let nmrf = Nmrf::pruned(&network, &Options::for_scores(&quantization), meter).unwrap();
+        let nmrf = Nmrf::pruned(&network, &Pruning::for_scores(&quantization), meter).unwrap();
         let (graph, goal) = (nmrf.graph(meter).unwrap(), quantization.goal());
         assert_eq!(recognize(&graph, &budget).is_perfect(), Some(true), "seed {seed}");
-        let sets = nmrf_mwss::search(&graph, &nmrf.weights(), nmrf.goal(&network, goal), meter);
+        let sets =
+            nmrf_mwss::solver::search(&graph, &nmrf.weights(), nmrf.goal(&network, goal), meter);
         let value = quantization.scale().to_f64(nmrf.lift(&network, goal, sets).value().unwrap());
         approx::assert_abs_diff_eq!(
             value,

@@ -5,6 +5,7 @@ mod paths;
 mod shortlist;
 
 use std::cmp::Reverse;
+use std::fmt;
 
 use nmrf_core::{FORBIDDEN, Meter, Weight, is_forbidden};
 
@@ -16,7 +17,7 @@ const SHORTLIST: usize = 19;
 /// The problem of choosing pairs of a row and a column, each at most once, with the largest total
 /// score. A row or column is in at most one pair, unless it is given another capacity.
 ///
-/// A [forbidden](nmrf_core::is_forbidden) score rules its pair out. The others must be within 2^59
+/// A score of [`FORBIDDEN`] rules its pair out. The others must be within 2^59
 /// of zero, and if rows have to be filled, so must every sum of one score from each row.
 pub struct Bipartite<'a> {
     lists: Shortlists<'a>,
@@ -25,10 +26,21 @@ pub struct Bipartite<'a> {
     fills_rows: bool,
 }
 
+impl fmt::Debug for Bipartite<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bipartite")
+            .field("row_capacities", &self.row_capacities)
+            .field("column_capacities", &self.column_capacities)
+            .field("fills_rows", &self.fills_rows)
+            .finish_non_exhaustive()
+    }
+}
+
 /// A set of pairs, and the dual solution that bounds all others.
 ///
 /// A pair that is not chosen scores no more than the prices of its row and column together.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Matching {
     /// The rows and columns that are matched, in ascending order.
     pub pairs: Vec<(usize, usize)>,

@@ -70,7 +70,7 @@ impl Step {
             return Ok(None);
         }
         let graph = whole.induced(vertices);
-        meter.tick(graph.size())?;
+        meter.tick(graph.work())?;
         let graph = if self.complement { graph.complement_within(meter)? } else { graph };
         Ok(parts_of(rule, &graph, meter)?.map(|parts| large_parts(parts, |local| vertices[local])))
     }
@@ -79,7 +79,7 @@ impl Step {
 fn parts_of(rule: Rule, graph: &Graph, meter: &mut Meter) -> Result<Parts, Stopped> {
     Ok(match rule {
         Rule::Small => (graph.vertex_count() < SMALLEST_IMPERFECT).then(Vec::new),
-        Rule::Class(certificate) => certificate.holds(graph, meter)?.then(Vec::new),
+        Rule::Class(certificate) => certificate.holds_metered(graph, meter)?.then(Vec::new),
         Rule::CliqueCutsets { pieces } => is_glued(graph, &pieces).then_some(pieces),
         Rule::Modules { modules } => contract_modules(graph, &modules),
         Rule::Simplicial { order } => is_elimination_order(graph, &order, meter)?

@@ -72,6 +72,7 @@ pub fn recognize(graph: &Graph, budget: &Budget) -> Perfection {
 }
 
 /// [`recognize`] as part of a larger task, whose meter may limit the work.
+#[doc(hidden)]
 pub fn recognize_metered(graph: &Graph, meter: &mut Meter) -> Perfection {
     decide(graph, meter).unwrap_or(Perfection::Unknown)
 }

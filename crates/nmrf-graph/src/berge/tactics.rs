@@ -9,7 +9,7 @@ use crate::classes::{orient_prime, simplicial_vertices};
 use crate::decompose::resume_two_join;
 use crate::holes::{Goal, HoleSearch, probe_balls, probe_layers};
 use crate::{BitMatrix, Certificate, Class, Graph, Hole, HoleKind, ModuleKind, ModuleTree, Piece};
-use crate::{atoms, blocks, others};
+use crate::{atoms_metered, blocks, others};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tactic {
@@ -92,7 +92,7 @@ impl<'a> Part<'a> {
         let graph =
             if is_whole { Cow::Borrowed(whole) } else { Cow::Owned(whole.induced(vertices)) };
         Self {
-            effort: (1 << 20) + 16 * graph.size() as u64,
+            effort: (1 << 20) + 16 * graph.work() as u64,
             graph,
             complement: None,
             plan: PLAN.to_vec(),
@@ -146,14 +146,14 @@ impl<'a> Part<'a> {
         let leaf = |certificate| (Rule::Class(certificate), Vec::new());
         let found =
             match tactic {
-                Tactic::Class(class) => class.certify(graph, meter)?.map(leaf),
+                Tactic::Class(class) => class.certify_metered(graph, meter)?.map(leaf),
                 Tactic::Layers => {
                     let kind = if complement { HoleKind::Antihole } else { HoleKind::Hole };
                     let cycle = probe_layers(graph, meter)?;
                     return Ok(cycle.map(|vertices| Finding::Hole(Hole { kind, vertices })));
                 }
                 Tactic::Blocks => cut(blocks(graph)),
-                Tactic::Modules => shrink(&ModuleTree::new(graph, meter)?),
+                Tactic::Modules => shrink(&ModuleTree::new_metered(graph, meter)?),
                 Tactic::Simplicial => {
                     let order = simplicial_vertices(graph, meter)?;
                     let rest = vec![others(graph.vertex_count(), &order)];
@@ -165,7 +165,7 @@ impl<'a> Part<'a> {
                 Tactic::Balls => {
                     return Ok(probe_balls(graph, &mut self.next_ball, meter)?.map(Finding::Hole));
                 }
-                Tactic::Atoms => cut(atoms(graph, meter)?),
+                Tactic::Atoms => cut(atoms_metered(graph, meter)?),
                 Tactic::Search => return self.search(meter).map(Some),
                 Tactic::TwoJoin => {
                     resume_two_join(graph, &mut self.joins_tried[usize::from(complement)], meter)?

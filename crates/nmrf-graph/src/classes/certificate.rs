@@ -1,6 +1,6 @@
 //! Evidence that a graph is in a class, and its check.
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use super::{Class, comparability, double_split, is_elimination_order, weakly_chordal};
 use crate::decompose::contract_modules;
@@ -10,6 +10,7 @@ use crate::{Graph, mapped, mapped_sets, part_numbers};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(tag = "class", rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Certificate<V = usize> {
     /// The vertices fall into two stable sets.
     Bipartite {
@@ -97,10 +98,15 @@ impl Certificate {
     /// Whether this shows that `graph` is in the class.
     ///
     /// # Errors
-    /// If the meter stops first.
-    pub fn holds(&self, graph: &Graph, meter: &mut Meter) -> Result<bool, Stopped> {
+    /// If the budget runs out.
+    pub fn holds(&self, graph: &Graph, budget: &Budget) -> Result<bool, Stopped> {
+        self.holds_metered(graph, &mut budget.meter())
+    }
+
+    /// [`holds`](Self::holds) as part of a larger task.
+    pub(crate) fn holds_metered(&self, graph: &Graph, meter: &mut Meter) -> Result<bool, Stopped> {
         let count = graph.vertex_count();
-        meter.tick(graph.size())?;
+        meter.tick(graph.work())?;
         Ok(match self {
             Self::Bipartite { left, right } => part_numbers(count, [left, right])
                 .is_some_and(|sides| graph.edges().all(|(u, v)| sides[u] != sides[v])),

@@ -7,7 +7,7 @@
 //!
 //! McConnell and Spinrad, "Ordered vertex partitioning".
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::decompose::Partition;
 use crate::{Graph, ModuleKind, ModuleTree, NONE, are_distinct, mapped};
@@ -18,12 +18,21 @@ use crate::{Graph, ModuleKind, ModuleTree, NONE, are_distinct, mapped};
 /// when most edges follow from others.
 ///
 /// # Errors
-/// If the meter stops first.
+/// If the budget runs out.
 pub fn transitive_orientation(
+    graph: &Graph,
+    budget: &Budget,
+) -> Result<Option<Vec<usize>>, Stopped> {
+    transitive_orientation_metered(graph, &mut budget.meter())
+}
+
+/// [`transitive_orientation`] as part of a larger task.
+#[doc(hidden)]
+pub fn transitive_orientation_metered(
     graph: &Graph,
     meter: &mut Meter,
 ) -> Result<Option<Vec<usize>>, Stopped> {
-    let tree = ModuleTree::new(graph, meter)?;
+    let tree = ModuleTree::new_metered(graph, meter)?;
     let mut order = Vec::with_capacity(graph.vertex_count());
     let mut stack = Vec::from_iter((tree.node_count() > 0).then_some(0));
     while let Some(node) = stack.pop() {

@@ -10,7 +10,7 @@ mod weakly_chordal;
 
 use std::fmt;
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::{Graph, ModuleTree, group, mapped};
 pub use bipartite::bipartition;
@@ -18,11 +18,12 @@ pub use certificate::Certificate;
 pub use chordal::perfect_elimination_order;
 pub(crate) use chordal::{cardinality_search, is_elimination_order, simplicial_vertices};
 pub(crate) use comparability::orient_prime;
-pub use comparability::transitive_orientation;
+pub use comparability::{transitive_orientation, transitive_orientation_metered};
 pub use line::{RootGraph, bipartite_root, root_graph};
 
 /// A class of perfect graphs. The complements of its graphs are perfect too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Class {
     /// No odd cycle.
     Bipartite,
@@ -42,7 +43,7 @@ pub enum Class {
 
 impl Class {
     /// Every class.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: &[Self] = &[
         Self::Bipartite,
         Self::LineOfBipartite,
         Self::DoubleSplit,
@@ -58,9 +59,18 @@ impl Class {
     /// graphs, which take `O(m² n² / 64)` at worst.
     ///
     /// # Errors
-    /// If the meter stops first.
-    pub fn certify(self, graph: &Graph, meter: &mut Meter) -> Result<Option<Certificate>, Stopped> {
-        meter.tick(graph.size())?;
+    /// If the budget runs out.
+    pub fn certify(self, graph: &Graph, budget: &Budget) -> Result<Option<Certificate>, Stopped> {
+        self.certify_metered(graph, &mut budget.meter())
+    }
+
+    /// [`certify`](Self::certify) as part of a larger task.
+    pub(crate) fn certify_metered(
+        self,
+        graph: &Graph,
+        meter: &mut Meter,
+    ) -> Result<Option<Certificate>, Stopped> {
+        meter.tick(graph.work())?;
         Ok(match self {
             Self::Bipartite => bipartition(graph).ok().map(|sides| {
                 let (right, left) = (0..sides.len()).partition(|&vertex| sides[vertex]);
@@ -77,10 +87,10 @@ impl Class {
                 is_elimination_order(graph, &order, meter)?
                     .then_some(Certificate::Chordal { order })
             }
-            Self::Comparability => transitive_orientation(graph, meter)?
+            Self::Comparability => transitive_orientation_metered(graph, meter)?
                 .map(|order| Certificate::Comparability { order }),
             Self::Cograph => {
-                let tree = ModuleTree::new(graph, meter)?;
+                let tree = ModuleTree::new_metered(graph, meter)?;
                 tree.is_cograph().then(|| Certificate::Cograph { twins: tree.contractions() })
             }
             Self::WeaklyChordal => weakly_chordal::co_pair_order(graph, meter)?
@@ -91,17 +101,18 @@ impl Class {
     /// The certificate that the complement of `graph` is in this class, if it is.
     ///
     /// # Errors
-    /// If the meter stops first, or the complement does not fit in its budget.
+    /// If the budget runs out, or the complement does not fit in its memory.
     pub fn certify_complement(
         self,
         graph: &Graph,
-        meter: &mut Meter,
+        budget: &Budget,
     ) -> Result<Option<Certificate>, Stopped> {
+        let meter = &mut budget.meter();
         match self {
             // These certificates read the same in the complement, or the count of edges rules it out.
-            Self::Cograph => self.certify(graph, meter),
+            Self::Cograph => self.certify_metered(graph, meter),
             Self::Bipartite if graph.non_edge_count() > graph.vertex_count().pow(2) / 4 => Ok(None),
-            _ => self.certify(&graph.complement_within(meter)?, meter),
+            _ => self.certify_metered(&graph.complement_within(meter)?, meter),
         }
     }
 }

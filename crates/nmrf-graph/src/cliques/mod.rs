@@ -28,8 +28,17 @@ use search::Search;
 /// cliques.
 ///
 /// # Errors
-/// If the meter stops first. The cliques visited until then are maximal.
+/// If the budget runs out. The cliques visited until then are maximal.
 pub fn maximal_cliques<B>(
+    graph: &Graph,
+    budget: &Budget,
+    visit: impl FnMut(&[usize]) -> ControlFlow<B>,
+) -> Result<ControlFlow<B>, Stopped> {
+    maximal_cliques_metered(graph, &mut budget.meter(), visit)
+}
+
+/// [`maximal_cliques`] as part of a larger task.
+pub(crate) fn maximal_cliques_metered<B>(
     graph: &Graph,
     meter: &mut Meter,
     mut visit: impl FnMut(&[usize]) -> ControlFlow<B>,
@@ -40,11 +49,12 @@ pub fn maximal_cliques<B>(
 
 /// How many maximal cliques were found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct CliqueCount {
     /// The number found.
     pub value: u64,
     /// Whether that is all of them; if not, the budget ran out.
-    pub complete: bool,
+    pub is_finished: bool,
 }
 
 /// Counts the [maximal cliques](maximal_cliques), on as many threads as the budget allows.
@@ -60,7 +70,7 @@ pub fn count_maximal_cliques(graph: &Graph, budget: &Budget) -> CliqueCount {
             value += 1;
             ControlFlow::<()>::Continue(())
         });
-        CliqueCount { value, complete: flow.is_ok() }
+        CliqueCount { value, is_finished: flow.is_ok() }
     };
     std::thread::scope(|scope| {
         // A thread that the system refuses leaves its share to the others.
@@ -69,7 +79,10 @@ pub fn count_maximal_cliques(graph: &Graph, budget: &Budget) -> CliqueCount {
             (1..budget.threads().min(graph.vertex_count())).map_while(spawn).collect();
         helpers.into_iter().fold(count_some(), |sum, helper| {
             let part = helper.join().expect("counting does not panic");
-            CliqueCount { value: sum.value + part.value, complete: sum.complete && part.complete }
+            CliqueCount {
+                value: sum.value + part.value,
+                is_finished: sum.is_finished && part.is_finished,
+            }
         })
     })
 }

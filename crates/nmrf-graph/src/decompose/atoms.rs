@@ -7,7 +7,7 @@
 //!
 //! Berry, Pogorelcnik and Simonet, "An introduction to clique minimal separator decomposition".
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::classes::{cardinality_search, is_elimination_order};
 use crate::{BitMatrix, BitSet, Bits, Graph, NONE, Piece, blocks, mapped};
@@ -17,10 +17,16 @@ use crate::{BitMatrix, BitSet, Bits, Graph, NONE, Piece, blocks, mapped};
 /// Takes `O(n m)` time in each block, and near-linear time in a chordal one.
 ///
 /// # Errors
-/// If the meter stops first.
-pub fn atoms(graph: &Graph, meter: &mut Meter) -> Result<Vec<Piece>, Stopped> {
+/// If the budget runs out.
+pub fn atoms(graph: &Graph, budget: &Budget) -> Result<Vec<Piece>, Stopped> {
+    atoms_metered(graph, &mut budget.meter())
+}
+
+/// [`atoms`] as part of a larger task.
+#[doc(hidden)]
+pub fn atoms_metered(graph: &Graph, meter: &mut Meter) -> Result<Vec<Piece>, Stopped> {
     let mut sets = Vec::new();
-    meter.tick(graph.size())?;
+    meter.tick(graph.work())?;
     for block in blocks(graph) {
         let vertices = block.vertices();
         if vertices.len() <= 3 {
@@ -49,7 +55,7 @@ fn minimal_order(
     let mut order: Vec<_> = (0..count).collect();
     order.swap(start, count - 1);
     let (mut weights, mut buckets) = (vec![0; count], vec![Vec::new(); count + 1]);
-    let matrix = (BitMatrix::bytes(count) <= 4 * graph.size()).then(|| BitMatrix::from(graph));
+    let matrix = (BitMatrix::bytes(count) <= 4 * graph.work()).then(|| BitMatrix::from(graph));
     let (mut unnumbered, mut fresh) = (BitSet::full(count), Vec::new());
     for round in (1..count).rev() {
         meter.tick(2 * round)?;

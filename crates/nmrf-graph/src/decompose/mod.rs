@@ -9,7 +9,7 @@ mod piece;
 mod refine;
 mod two_join;
 
-pub use atoms::atoms;
+pub use atoms::{atoms, atoms_metered};
 pub use blocks::blocks;
 pub use components::{co_components, components};
 pub(crate) use modules::contract_modules;

@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use super::Partition;
 use crate::{Graph, NONE, mapped};
@@ -94,8 +94,14 @@ impl ModuleTree {
     /// Decomposes `graph` in `O(n + m log n)` time.
     ///
     /// # Errors
-    /// If the meter stops first.
-    pub fn new(graph: &Graph, meter: &mut Meter) -> Result<Self, Stopped> {
+    /// If the budget runs out.
+    pub fn new(graph: &Graph, budget: &Budget) -> Result<Self, Stopped> {
+        Self::new_metered(graph, &mut budget.meter())
+    }
+
+    /// [`new`](Self::new) as part of a larger task.
+    #[doc(hidden)]
+    pub fn new_metered(graph: &Graph, meter: &mut Meter) -> Result<Self, Stopped> {
         let mut tree = Self { nodes: Vec::new(), leaves: vec![0; graph.vertex_count()] };
         let mut partition = Partition::new(graph);
         let mut tasks = Vec::from_iter((graph.vertex_count() > 0).then_some((0, NONE)));
@@ -106,7 +112,7 @@ impl ModuleTree {
                 partition.isolate(pivot as usize, meter)?;
                 let parts: Vec<_> = (first_new..partition.part_count()).chain([part]).collect();
                 let quotient = quotient(graph, &partition, &parts);
-                meter.tick(quotient.size())?;
+                meter.tick(quotient.work())?;
                 for layer in layers(&quotient).iter().rev() {
                     let kind = match layer[..] {
                         [only] if quotient.has_edge(0, only) => ModuleKind::Series,

@@ -4,7 +4,7 @@
 //!
 //! Chudnovsky, Robertson, Seymour and Thomas, "The strong perfect graph theorem".
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::holes::has_odd_hole_through;
 use crate::{Graph, co_components, components, others, part_numbers};
@@ -23,12 +23,13 @@ pub fn is_skew_partition(graph: &Graph, cutset: &[usize]) -> bool {
 /// of the complement has its ends outside and its interior in `cutset`.
 ///
 /// # Errors
-/// If the meter stops first. The search for the paths is exponential at worst.
+/// If the budget runs out. The search for the paths is exponential at worst.
 pub fn is_balanced_skew_partition(
     graph: &Graph,
     cutset: &[usize],
-    meter: &mut Meter,
+    budget: &Budget,
 ) -> Result<bool, Stopped> {
+    let meter = &mut budget.meter();
     Ok(is_skew_partition(graph, cutset)
         && !has_odd_path(graph, cutset, meter)?
         && !has_odd_path(

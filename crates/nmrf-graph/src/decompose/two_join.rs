@@ -8,7 +8,7 @@
 //! Cornuéjols and Cunningham, "Compositions for perfect graphs". Charbit, Habib, Trotignon and
 //! Vušković, "Detecting 2-joins faster".
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 use petgraph::unionfind::UnionFind;
 
 use crate::paths::{Layers, shortest_path};
@@ -93,8 +93,9 @@ impl TwoJoin {
 /// Takes `O(n³ m / 64)` time and `n²` bits.
 ///
 /// # Errors
-/// If the meter stops first, or the adjacency matrix does not fit in its budget.
-pub fn find_two_join(graph: &Graph, meter: &mut Meter) -> Result<Option<TwoJoin>, Stopped> {
+/// If the budget runs out, or the adjacency matrix does not fit in its memory.
+pub fn find_two_join(graph: &Graph, budget: &Budget) -> Result<Option<TwoJoin>, Stopped> {
+    let meter = &mut budget.meter();
     resume_two_join(graph, &mut 0, meter)
 }
 
@@ -108,7 +109,7 @@ pub(crate) fn resume_two_join(
     let branching = (0..graph.vertex_count()).filter(|&v| graph.degree(v) > 2).take(5);
     let branching: Vec<_> = branching.collect();
     for (a1, a2) in Layers::new(graph, 0..graph.vertex_count()).edges().skip(*tried) {
-        meter.tick(4 * graph.size())?;
+        meter.tick(4 * graph.work())?;
         for (b1, b2) in partners(graph, &matrix, a1, a2) {
             let is_new = |vertex: &usize| ![a1, a2, b1, b2].contains(vertex);
             // A side that holds a further vertex of degree three is no path, so one such seed does.

@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, ControlFlow, RangeBounds};
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::{Graph, blocks};
 
@@ -13,13 +13,14 @@ use crate::{Graph, blocks};
 /// for each hole. The memory is `O(n + m)`.
 ///
 /// # Errors
-/// If the meter stops first.
+/// If the budget runs out.
 pub fn holes<B>(
     graph: &Graph,
     lengths: impl RangeBounds<usize>,
-    meter: &mut Meter,
+    budget: &Budget,
     mut visit: impl FnMut(&[usize]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
+    let meter = &mut budget.meter();
     let longest = match lengths.end_bound() {
         Bound::Included(&end) => end,
         Bound::Excluded(&end) => end.saturating_sub(1),
@@ -43,14 +44,14 @@ pub fn holes<B>(
 /// The [`holes`] of the complement.
 ///
 /// # Errors
-/// If the meter stops first, or the complement does not fit in its budget.
+/// If the budget runs out, or the complement does not fit in its memory.
 pub fn antiholes<B>(
     graph: &Graph,
     lengths: impl RangeBounds<usize>,
-    meter: &mut Meter,
+    budget: &Budget,
     visit: impl FnMut(&[usize]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
-    holes(&graph.complement_within(meter)?, lengths, meter, visit)
+    holes(&graph.complement_within(&mut budget.meter())?, lengths, budget, visit)
 }
 
 #[derive(Clone, Copy, PartialEq)]

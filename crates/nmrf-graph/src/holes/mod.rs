@@ -4,7 +4,7 @@ mod list;
 mod probe;
 mod search;
 
-use nmrf_core::{Meter, Stopped};
+use nmrf_core::{Budget, Meter, Stopped};
 
 use crate::{BitMatrix, Graph, are_distinct, blocks, mapped};
 use crate::{bipartition, perfect_elimination_order};
@@ -77,8 +77,9 @@ pub fn find_hole(graph: &Graph) -> Option<Hole> {
 /// disjoint edges.
 ///
 /// # Errors
-/// If the meter stops first, or the complement does not fit in its budget.
-pub fn find_antihole(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, Stopped> {
+/// If the budget runs out, or the complement does not fit in its memory.
+pub fn find_antihole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {
+    let meter = &mut budget.meter();
     Ok(find_hole(&graph.complement_within(meter)?).map(of_complement))
 }
 
@@ -87,11 +88,16 @@ pub fn find_antihole(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, S
 /// To decide whether a graph is perfect, [`recognize`](crate::recognize) is much faster.
 ///
 /// # Errors
-/// If the meter stops first, or a block has to be searched whose matrix does not fit in the budget.
-pub fn find_odd_hole(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, Stopped> {
+/// If the budget runs out, or a block has to be searched whose matrix does not fit in its memory.
+pub fn find_odd_hole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {
+    find_odd_hole_metered(graph, &mut budget.meter())
+}
+
+/// [`find_odd_hole`] as part of a larger task.
+fn find_odd_hole_metered(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, Stopped> {
     for piece in blocks(graph).iter().filter(|piece| piece.vertices().len() >= 5) {
         let block = graph.induced(piece.vertices());
-        meter.tick(block.size())?;
+        meter.tick(block.work())?;
         if bipartition(&block).is_ok() || find_hole(&block).is_none() {
             continue;
         }
@@ -109,11 +115,12 @@ pub fn find_odd_hole(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, S
 /// An odd antihole, if there is one: [`find_odd_hole`] in the complement of each block.
 ///
 /// # Errors
-/// If the meter stops first, or the complement of a block does not fit in its budget.
-pub fn find_odd_antihole(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole>, Stopped> {
+/// If the budget runs out, or the complement of a block does not fit in its memory.
+pub fn find_odd_antihole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {
+    let meter = &mut budget.meter();
     for piece in blocks(graph).iter().filter(|piece| piece.vertices().len() >= 5) {
         let complement = graph.induced(piece.vertices()).complement_within(meter)?;
-        if let Some(hole) = find_odd_hole(&complement, meter)? {
+        if let Some(hole) = find_odd_hole_metered(&complement, meter)? {
             return Ok(Some(of_complement(hole.map(|at| piece.vertices()[at]))));
         }
     }

@@ -17,7 +17,7 @@ pub(crate) fn probe_layers(
         return Ok(None);
     };
     for _ in 0..3 {
-        meter.tick(3 * graph.size())?;
+        meter.tick(3 * graph.work())?;
         let layers = Layers::new(graph, [root]);
         let families = layers.order[1..].chunk_by(|&u, &v| layers.parents[u] == layers.parents[v]);
         let hole = odd_hole_in(graph, &layers, families.clone())
@@ -82,7 +82,7 @@ pub(crate) fn probe_balls(
         ball.iter().take(BALL / 2).for_each(|&vertex| covered[vertex] = true);
         *next = center;
         let subgraph = graph.induced(&ball);
-        meter.tick(8 * subgraph.size())?;
+        meter.tick(8 * subgraph.work())?;
         if bipartition(&subgraph).is_ok() {
             continue;
         }

@@ -69,7 +69,7 @@ impl HoleSearch {
         // Deleting a hub helps most, but a long hole is soonest found from its thinnest part.
         let thinnest = roots.len().min(8);
         roots.rotate_right(thinnest);
-        let share = 1024 + 4 * matrix.size() as u64;
+        let share = 1024 + 4 * matrix.work() as u64;
         Self {
             goal,
             alive: BitSet::full(matrix.order()),
@@ -150,7 +150,7 @@ impl HoleSearch {
                 // Only what was costly is worth its memory.
                 if let Some((state, _, start)) = stack.pop()
                     && self.room > 0
-                    && meter.work() - start > 8 * self.matrix.size() as u64
+                    && meter.work() - start > 8 * self.matrix.work() as u64
                 {
                     self.room -= 1;
                     self.dead_ends.insert(state);

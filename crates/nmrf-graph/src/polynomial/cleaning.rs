@@ -15,7 +15,7 @@ pub(super) fn find(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter)
     let room = meter.budget().memory() / (4 * (64 + 8 * graph.width()));
     let (mut on_edges, mut on_triples) = (Distinct::new(room), Distinct::new(room));
     let mut unions = Distinct::new(room);
-    meter.tick(graph.order() * graph.size())?;
+    meter.tick(graph.order() * graph.work())?;
     let edges = arcs(graph).filter(|(u, v)| u < v).map(|(u, v)| graph.seeing_all([u, v]));
     let mut edges: Vec<_> = edges.filter(|set| on_edges.is_new(set)).take(room + 1).collect();
     if edges.len() > room {
@@ -26,7 +26,7 @@ pub(super) fn find(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter)
         let common = complement.components(graph.seeing_all([a, b]));
         let anticomponents: Vec<_> = common.map(|(set, _)| set).collect();
         for c in complement.seeing_all([a, b]).with(a).with(b).members() {
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             let x = majors(graph, complement, &anticomponents, c);
             for edge in if on_triples.is_new(&x) { &edges[..] } else { &[] } {
                 meter.tick(16 + graph.width())?;
@@ -88,14 +88,14 @@ fn hole_avoiding(
         return Err(Stopped);
     }
     let paths =
-        (0..order).map(|x| meter.tick(4 * graph.size()).map(|()| graph.paths_from(x, &passable)));
+        (0..order).map(|x| meter.tick(4 * graph.work()).map(|()| graph.paths_from(x, &passable)));
     let paths = paths.collect::<Result<Vec<_>, _>>()?;
     let r = |x: usize, y: usize| paths[x].distance(y);
     for y1 in passable.members() {
         meter.tick(order)?;
         // The hole has `2 n + 1` vertices, and those of five have been ruled out.
         for x2 in (0..order).filter(|&x2| (3..Paths::UNREACHED).contains(&r(y1, x2))) {
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             let (n, long) = (r(x2, y1), paths[x2].back_from(y1).into_iter().flatten());
             let y2 = long.clone().nth(1).expect("the path has three edges or more");
             let is_far = |&x3: &usize| r(x3, y1) >= n && r(x3, y2) >= n;

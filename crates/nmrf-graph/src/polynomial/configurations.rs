@@ -11,7 +11,7 @@ use crate::{BitMatrix, BitSet, Bits};
 pub(super) fn five_hole(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -> Found {
     for (v2, v3) in arcs(graph).filter(|(u, v)| u < v) {
         for v5 in complement.seeing_all([v2, v3]).members() {
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             let [firsts, fourths] = ends(graph, complement, [v2, v3, v5]);
             if let Some((v1, v4)) = pair(complement, &firsts, &fourths) {
                 return Ok(Some(graph.set([v1, v2, v3, v4, v5])));
@@ -26,7 +26,7 @@ pub(super) fn five_hole(graph: &BitMatrix, complement: &BitMatrix, meter: &mut M
 pub(super) fn jewel(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -> Found {
     for (v2, v3) in arcs(graph).filter(|(u, v)| u < v) {
         for v5 in 0..graph.order() {
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             let [firsts, fourths] = ends(graph, complement, [v2, v3, v5]);
             if firsts.is_clear() || fourths.is_clear() {
                 continue;
@@ -50,12 +50,12 @@ pub(super) fn t2(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -
     for (v2, v3) in arcs(graph) {
         let far = complement.seeing_all([v2, v3]);
         let near_far = graph.seeing_any(far.members());
-        meter.tick(graph.size())?;
+        meter.tick(graph.work())?;
         for v1 in graph.row(v2).common(complement.row(v3)).filter(|&v| near_far.has(v)) {
             let fourths = complement.seeing_all([v1, v2]).and(graph.row(v3));
             for v4 in fourths.common(&near_far) {
                 for (x, _) in complement.components(graph.seeing_all([v1, v2, v4])) {
-                    meter.tick(graph.size())?;
+                    meter.tick(graph.work())?;
                     let passable = far.clone().minus(&graph.seeing_all(x.members()));
                     if let Some(path) = path(graph, v1, v4, &passable) {
                         return Ok(Some(path.or(&x).with(v2).with(v3)));
@@ -77,7 +77,7 @@ pub(super) fn t3(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -
         for v5 in far.members() {
             meter.tick(graph.width())?;
             for (x, _) in complement.components(graph.seeing_all([v1, v2, v5])) {
-                meter.tick(graph.size())?;
+                meter.tick(graph.work())?;
                 let x_complete = graph.seeing_all(x.members());
                 let (interior, near) =
                     graph.take_component(v5, &mut far.clone().minus(&x_complete));

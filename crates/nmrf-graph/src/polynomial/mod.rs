@@ -46,8 +46,9 @@ impl Test {
     /// The vertices of the evidence, in ascending order. They induce a graph that is not Berge.
     ///
     /// # Errors
-    /// If the meter stops first, or the adjacency matrix does not fit in its budget.
-    pub fn find(self, graph: &Graph, meter: &mut Meter) -> Result<Option<Vec<usize>>, Stopped> {
+    /// If the budget runs out, or the adjacency matrix does not fit in its memory.
+    pub fn find(self, graph: &Graph, budget: &Budget) -> Result<Option<Vec<usize>>, Stopped> {
+        let meter = &mut budget.meter();
         let matrix = BitMatrix::within(graph, meter)?;
         Ok(self.run(&matrix, &matrix.complement(), meter)?.map(|set| set.members().collect()))
     }

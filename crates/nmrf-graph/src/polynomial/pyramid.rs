@@ -22,7 +22,7 @@ pub(super) fn find(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter)
 }
 
 fn on_base(graph: &BitMatrix, complement: &BitMatrix, b: [usize; 3], meter: &mut Meter) -> Found {
-    meter.tick(3 * graph.size())?;
+    meter.tick(3 * graph.work())?;
     // A leg lies within what its base vertex reaches without touching the other two.
     let regions = [0, 1, 2].map(|i| {
         graph.take_component(b[i], &mut complement.seeing_all([b[(i + 1) % 3], b[(i + 2) % 3]])).0
@@ -38,7 +38,7 @@ fn on_base(graph: &BitMatrix, complement: &BitMatrix, b: [usize; 3], meter: &mut
         let apexes = narrow(&all, 0, s0);
         for s1 in regions[1].common(complement.row(s0)) {
             let apexes = narrow(&apexes, 1, s1);
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             if apexes.is_clear() {
                 continue;
             }
@@ -81,7 +81,7 @@ fn link(
     let avoid = |one: &Leg, other: &Leg| !one.shadow.meets(&other.vertices);
     for first in &choices[0] {
         for second in choices[1].iter().filter(|leg| avoid(first, leg)) {
-            meter.tick(graph.size())?;
+            meter.tick(graph.work())?;
             if let Some(third) =
                 choices[2].iter().find(|leg| avoid(first, leg) && avoid(second, leg))
             {
@@ -104,7 +104,7 @@ fn legs(
         shadow: graph.seeing_any(vertices.members()).or(&vertices),
         vertices,
     };
-    meter.tick(2 * graph.size())?;
+    meter.tick(2 * graph.work())?;
     if s == b || graph.has_edge(s, b) {
         return Ok(vec![leg(graph.set([s]).without(b))]);
     }
@@ -115,7 +115,7 @@ fn legs(
         else {
             continue;
         };
-        meter.tick(graph.size())?;
+        meter.tick(graph.work())?;
         let (upper, lower) = (leg(graph.set(upper.skip(1))), graph.set(lower.skip(1)));
         if !upper.shadow.meets(&lower) {
             let vertices = upper.vertices.or(&lower).with(middle).without(b);

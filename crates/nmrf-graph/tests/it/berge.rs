@@ -54,9 +54,9 @@ fn verdicts_match_a_listing_of_all_holes() {
         let odd = |c: &[usize]| {
             if c.len() % 2 == 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let has_odd_hole = |graph: &Graph| run(|meter| holes(graph, .., meter, odd)).is_break();
+        let has_odd_hole = |graph: &Graph| run(|budget| holes(graph, .., budget, odd)).is_break();
         let found = [&graph, &graph.complement()].map(|graph| {
-            assert_eq!(run(|meter| find_odd_hole(graph, meter)).is_some(), has_odd_hole(graph));
+            assert_eq!(run(|budget| find_odd_hole(graph, budget)).is_some(), has_odd_hole(graph));
             has_odd_hole(graph)
         });
         assert_eq!(is_perfect(&graph), found == [false; 2], "{graph:?}");

@@ -5,8 +5,8 @@ use nmrf_testkit::graphs::*;
 use crate::{run, samples};
 
 fn certify(class: Class, graph: &Graph) -> Option<Certificate> {
-    let certificate = run(|meter| class.certify(graph, meter))?;
-    assert!(run(|meter| certificate.holds(graph, meter)), "{certificate:?} for {graph:?}");
+    let certificate = run(|budget| class.certify(graph, budget))?;
+    assert!(run(|budget| certificate.holds(graph, budget)), "{certificate:?} for {graph:?}");
     assert_eq!(certificate.class(), class);
     Some(certificate)
 }
@@ -46,8 +46,8 @@ fn classes_match_their_forbidden_subgraphs() {
             (Class::WeaklyChordal, holes.iter().chain(&antiholes).all(|hole| hole.len() == 4)),
         ] {
             assert_eq!(certify(class, &graph).is_some(), expected, "{class}: {graph:?}");
-            let mirrored = run(|meter| class.certify_complement(&graph.complement(), meter));
-            assert!(mirrored.is_some_and(|c| run(|meter| c.holds(&graph, meter))) == expected);
+            let mirrored = run(|budget| class.certify_complement(&graph.complement(), budget));
+            assert!(mirrored.is_some_and(|c| run(|budget| c.holds(&graph, budget))) == expected);
         }
         if let Err(cycle) = bipartition(&graph) {
             let hole = Hole { kind: HoleKind::Hole, vertices: cycle };
@@ -77,7 +77,7 @@ fn large_members_are_certified_and_no_certificate_survives_an_odd_hole() {
                 0..5 => [1, 4].contains(&(v - u)),
                 _ => graph.has_edge(u, v),
             });
-            assert!(!run(|meter| certificate.holds(&spoiled, meter)), "{class}");
+            assert!(!run(|budget| certificate.holds(&spoiled, budget)), "{class}");
             assert_eq!(certify(class, &spoiled), None);
         }
     }
@@ -89,7 +89,7 @@ fn any_change_to_a_double_split_graph_is_noticed() {
     let certificate = certify(Class::DoubleSplit, &graph).unwrap();
     for pair in families::complete(10).edges() {
         let changed = graph_where(10, |u, v| graph.has_edge(u, v) ^ ((u, v) == pair));
-        assert!(!run(|meter| certificate.holds(&changed, meter)));
+        assert!(!run(|budget| certificate.holds(&changed, budget)));
         assert_eq!(certify(Class::DoubleSplit, &changed), None);
     }
 }

@@ -12,7 +12,7 @@ use crate::{run, sorted};
 
 fn listed(graph: &Graph) -> Vec<Vec<usize>> {
     let mut cliques = Vec::new();
-    let flow = maximal_cliques(graph, &mut Budget::default().meter(), |clique| {
+    let flow = maximal_cliques(graph, &Budget::default(), |clique| {
         cliques.push(clique.to_vec());
         ControlFlow::<()>::Continue(())
     });
@@ -33,12 +33,14 @@ fn cliques_match_enumeration() {
 }
 
 #[test]
-fn a_search_can_be_stopped_by_its_visitor_or_its_meter() {
+fn a_search_can_be_stopped_by_its_visitor_or_its_budget() {
     let (graph, budget) = (families::complete_multipartite(&[3; 40]), Budget::default());
-    let first = maximal_cliques(&graph, &mut budget.meter(), |c| ControlFlow::Break(c.len()));
+    let first = maximal_cliques(&graph, &budget, |c| ControlFlow::Break(c.len()));
     assert_eq!(first, Ok(ControlFlow::Break(40)));
-    let endless = budget.meter().limited(100_000, |meter| {
-        maximal_cliques(&graph, meter, |_| ControlFlow::<()>::Continue(()))
+    let interrupt = nmrf_graph::Interrupt::default();
+    let endless = maximal_cliques(&graph, &budget.with_interrupt(interrupt.clone()), |_| {
+        interrupt.trigger();
+        ControlFlow::<()>::Continue(())
     });
     assert_eq!(endless, Err(Stopped));
 }
@@ -68,19 +70,20 @@ fn counts_agree_on_any_number_of_threads() {
             let budget = Budget::default().with_threads(threads.try_into().unwrap());
             assert_eq!(
                 count_maximal_cliques(&graph, &budget),
-                CliqueCount { value, complete: true }
+                CliqueCount { value, is_finished: true }
             );
         }
     }
     let spent = Budget::default().with_time_limit(Duration::ZERO);
-    assert!(!count_maximal_cliques(&families::path(3), &spent).complete);
+    assert!(!count_maximal_cliques(&families::path(3), &spent).is_finished);
 }
 
 #[test]
 fn the_incidence_matrix_has_a_row_for_each_clique_up_to_its_limit() {
-    let matrix = run(|meter| CliqueMatrix::maximal(&families::path(3), 4, meter)).unwrap();
+    let matrix =
+        run(|budget| CliqueMatrix::maximal(&families::path(3), 4, &mut budget.meter())).unwrap();
     let rows = Vec::from_iter((0..matrix.len()).map(|row| sorted(matrix.clique(row))));
     assert_eq!(sorted(&rows), [[0, 1], [1, 2]]);
     let graph = families::complete_multipartite(&[3; 30]);
-    assert_eq!(run(|meter| CliqueMatrix::maximal(&graph, 9999, meter)), None);
+    assert_eq!(run(|budget| CliqueMatrix::maximal(&graph, 9999, &mut budget.meter())), None);
 }

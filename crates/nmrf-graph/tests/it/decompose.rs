@@ -18,7 +18,7 @@ fn maximal_uncut_sets(graph: &Graph, largest: usize) -> Vec<Vec<usize>> {
 #[test]
 fn blocks_and_atoms_match_their_definitions_and_form_trees() {
     for graph in samples(1500, 9) {
-        for (pieces, largest) in [(blocks(&graph), 1), (run(|meter| atoms(&graph, meter)), 9)] {
+        for (pieces, largest) in [(blocks(&graph), 1), (run(|budget| atoms(&graph, budget)), 9)] {
             let sets: Vec<_> = pieces.iter().map(|piece| sorted(piece.vertices())).collect();
             assert_eq!(sorted(&sets), maximal_uncut_sets(&graph, largest), "{graph:?}");
             for (at, piece) in pieces.iter().enumerate() {
@@ -44,7 +44,7 @@ fn the_module_tree_holds_just_the_strong_modules() {
             [0, a.len(), b.len()].contains(&a.iter().filter(|v| b.contains(v)).count())
         };
         let strong = modules.iter().filter(|a| modules.iter().all(|b| nest(a, b))).cloned();
-        let tree = run(|meter| ModuleTree::new(&graph, meter));
+        let tree = run(|budget| ModuleTree::new(&graph, budget));
         let nodes = (0..tree.node_count()).map(|node| sorted(tree.vertices(node)));
         assert_eq!(sorted(&Vec::from_iter(nodes)), sorted(&Vec::from_iter(strong)), "{graph:?}");
         for node in 0..tree.node_count() {
@@ -87,7 +87,7 @@ fn a_two_join_is_found_whenever_there_is_one_and_its_blocks_decide_perfection() 
             assert!(join.holds(&graph) && !join.holds(&graph.complement()));
             any |= join.blocks(&graph).iter().all(|block| block.len() < graph.vertex_count());
         }
-        let join = run(|meter| find_two_join(&graph, meter));
+        let join = run(|budget| find_two_join(&graph, budget));
         assert_eq!(join.is_some(), any, "{graph:?}");
         if let Some(join) = join {
             let verdict = join.blocks(&graph).iter().all(|block| is_berge(&graph.induced(block)));
@@ -102,11 +102,11 @@ fn a_two_join_is_found_whenever_there_is_one_and_its_blocks_decide_perfection() 
 fn skew_partitions_are_checked_for_shape_and_balance() {
     // A hub on a path of rim vertices from 1 to `end`, and a pendant vertex on the hub.
     let fan = |end: usize| graph_where(end + 2, |u, v| u == 0 || (v == u + 1 && v <= end));
-    let balanced = |end| run(|meter| is_balanced_skew_partition(&fan(end), &[0, 1, end], meter));
+    let balanced = |end| run(|budget| is_balanced_skew_partition(&fan(end), &[0, 1, end], budget));
     assert!(is_skew_partition(&fan(4), &[0, 1, 4]) && !balanced(4) && balanced(5));
     let (graph, rest) = (fan(4).complement(), [2, 3, 5]);
     assert!(is_skew_partition(&graph, &rest));
-    assert!(!run(|meter| is_balanced_skew_partition(&graph, &rest, meter)));
+    assert!(!run(|budget| is_balanced_skew_partition(&graph, &rest, budget)));
     for cutset in [&[1, 4][..], &[0], &[0, 1, 1], &[0, 1, 9], &[]] {
         assert!(!is_skew_partition(&fan(4), cutset), "{cutset:?}");
     }
@@ -128,8 +128,8 @@ fn an_m_join_needs_every_one_of_its_edges_and_non_edges() {
 #[test]
 fn a_path_of_a_million_vertices_needs_no_deep_recursion() {
     let path = families::path(1_000_000);
-    assert_eq!(run(|meter| atoms(&path, meter)).len(), 999_999);
-    assert_eq!(run(|meter| transitive_orientation(&path, meter)).unwrap().len(), 1_000_000);
+    assert_eq!(run(|budget| atoms(&path, budget)).len(), 999_999);
+    assert_eq!(run(|budget| transitive_orientation(&path, budget)).unwrap().len(), 1_000_000);
     assert_eq!(bipartite_root(&path).unwrap().0.order, 1_000_001);
     assert!(perfect_elimination_order(&path).is_ok());
 }

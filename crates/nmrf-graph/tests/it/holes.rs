@@ -12,9 +12,9 @@ fn listed(graph: &Graph, kind: HoleKind, lengths: impl RangeBounds<usize>) -> Ve
         found.push(sorted(cycle));
         ControlFlow::<()>::Continue(())
     };
-    let flow = run(|meter| match kind {
-        HoleKind::Hole => holes(graph, lengths, meter, visit),
-        HoleKind::Antihole => antiholes(graph, lengths, meter, visit),
+    let flow = run(|budget| match kind {
+        HoleKind::Hole => holes(graph, lengths, budget, visit),
+        HoleKind::Antihole => antiholes(graph, lengths, budget, visit),
     });
     assert!(flow.is_continue());
     sorted(&found)
@@ -29,11 +29,11 @@ fn holes_are_found_and_listed_as_by_enumeration() {
 
         let (any, odd) = (!all.is_empty(), all.iter().any(|hole| hole.len() % 2 == 1));
         assert_eq!(find_hole(&graph).map(|hole| hole.holds(&graph)), any.then_some(true));
-        let antihole = run(|meter| find_antihole(&complement, meter));
+        let antihole = run(|budget| find_antihole(&complement, budget));
         assert_eq!(antihole.map(|hole| hole.holds(&complement)), any.then_some(true));
-        let hole = run(|meter| find_odd_hole(&graph, meter));
+        let hole = run(|budget| find_odd_hole(&graph, budget));
         assert_eq!(hole.map(|hole| hole.holds(&graph) && hole.is_odd()), odd.then_some(true));
-        let antihole = run(|meter| find_odd_antihole(&complement, meter));
+        let antihole = run(|budget| find_odd_antihole(&complement, budget));
         assert_eq!(antihole.map(|h| h.holds(&complement) && h.is_odd()), odd.then_some(true));
 
         all.retain(|hole| (5..=6).contains(&hole.len()));
@@ -46,7 +46,7 @@ fn listing_is_quick_on_large_sparse_graphs_and_can_be_stopped() {
     assert_eq!(listed(&families::hole(200_000), HoleKind::Hole, ..).len(), 1);
     let grid = families::grid(60, 60);
     assert_eq!(listed(&grid, HoleKind::Hole, ..=6).len(), 59 * 59);
-    let first = run(|meter| holes(&grid, 8..=8, meter, |hole| ControlFlow::Break(hole.len())));
+    let first = run(|budget| holes(&grid, 8..=8, budget, |hole| ControlFlow::Break(hole.len())));
     assert_eq!(first, ControlFlow::Break(8));
 }
 

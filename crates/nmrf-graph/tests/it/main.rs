@@ -9,13 +9,13 @@ mod operations;
 mod petgraph_ids;
 mod polynomial;
 
-use nmrf_graph::{Budget, Graph, Meter, Stopped};
+use nmrf_graph::{Budget, Graph, Stopped};
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::varied_graph;
 
 /// Runs a task that has no reason to stop.
-fn run<T>(task: impl FnOnce(&mut Meter) -> Result<T, Stopped>) -> T {
-    task(&mut Budget::default().meter()).unwrap()
+fn run<T>(task: impl FnOnce(&Budget) -> Result<T, Stopped>) -> T {
+    task(&Budget::default()).unwrap()
 }
 
 /// `count` varied graphs with up to `largest` vertices, the empty graph among them.

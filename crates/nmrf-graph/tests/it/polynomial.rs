@@ -9,7 +9,7 @@ use crate::berge::{is_perfect, verified};
 use crate::{run, samples};
 
 fn find(test: Test, graph: &Graph) -> Option<Vec<usize>> {
-    let found = run(|meter| test.find(graph, meter))?;
+    let found = run(|budget| test.find(graph, budget))?;
     assert!(!is_perfect(&graph.induced(&found)), "{test:?} found {found:?} in {graph:?}");
     Some(found)
 }
@@ -30,7 +30,7 @@ fn decorated_hole(rng: &mut Rng, length: usize, excluded: &[Test]) -> Graph {
         });
         let sides = [&larger, &larger.complement()];
         let is_clear =
-            |&test: &Test| sides.iter().all(|g| run(|meter| test.find(g, meter)).is_none());
+            |&test: &Test| sides.iter().all(|g| run(|budget| test.find(g, budget)).is_none());
         if order < length + 5 && excluded.iter().all(is_clear) {
             graph = larger;
         }

@@ -14,7 +14,8 @@ use crate::{LpError, Solution};
 
 /// A linear programming solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
+#[non_exhaustive]
+pub enum LpSolver {
     /// A simplex method in pure Rust.
     #[cfg_attr(not(feature = "highs"), default)]
     Microlp,
@@ -26,16 +27,16 @@ pub enum Backend {
     Highs,
 }
 
-impl Backend {
-    /// Every back end, built in or not.
-    pub const ALL: [Self; 3] = [Self::Microlp, Self::Clarabel, Self::Highs];
+impl LpSolver {
+    /// Every solver, built in or not.
+    pub const ALL: &[Self] = &[Self::Microlp, Self::Clarabel, Self::Highs];
 
-    /// The back ends that are built in.
+    /// The solvers that are built in.
     pub fn available() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|&backend| backend != Self::Highs || cfg!(feature = "highs"))
+        Self::ALL.iter().copied().filter(|&solver| solver != Self::Highs || cfg!(feature = "highs"))
     }
 
-    /// The back end's name, in lower case.
+    /// The solver's name, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Microlp => "microlp",
@@ -56,7 +57,7 @@ impl Backend {
     }
 }
 
-impl fmt::Display for Backend {
+impl fmt::Display for LpSolver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }

@@ -1,4 +1,4 @@
-//! One suite, which every back end that is built in has to pass.
+//! One suite, which every solver that is built in has to pass.
 
 mod cliques;
 mod program;

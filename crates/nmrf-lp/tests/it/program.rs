@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use approx::assert_abs_diff_eq;
 use nmrf_core::{Budget, Interrupt, Stopped};
-use nmrf_lp::{Backend, LinearProgram, LpError, Solution};
+use nmrf_lp::{LinearProgram, LpError, LpSolver, Solution};
 use nmrf_testkit::Rng;
 
 const INFINITY: f64 = f64::INFINITY;
@@ -23,8 +23,8 @@ struct Mirrored {
 
 impl Mirrored {
     /// Zero stays feasible through every edit.
-    fn random(rng: &mut Rng, backend: Backend, columns: usize, rows: usize) -> Self {
-        let mut program = LinearProgram::new(backend);
+    fn random(rng: &mut Rng, solver: LpSolver, columns: usize, rows: usize) -> Self {
+        let mut program = LinearProgram::new(solver);
         let objective: Vec<f64> = (0..columns).map(|_| rng.f64() * 4.0 - 1.0).collect();
         objective.iter().for_each(|&cost| _ = program.add_column(cost, -1.0..=2.0));
         let mut mirrored =
@@ -84,10 +84,10 @@ impl Mirrored {
 
 #[test]
 fn duals_prove_every_solve_after_random_edits() {
-    for backend in Backend::available() {
+    for solver in LpSolver::available() {
         for seed in 0..60 {
             let rng = &mut Rng::with_seed(seed);
-            let mut mirrored = Mirrored::random(rng, backend, 4 + seed as usize % 9, 4);
+            let mut mirrored = Mirrored::random(rng, solver, 4 + seed as usize % 9, 4);
             for _ in 0..6 {
                 mirrored.solve_and_check();
                 (0..rng.usize(..4)).for_each(|_| mirrored.edit(rng));
@@ -98,39 +98,39 @@ fn duals_prove_every_solve_after_random_edits() {
 
 #[test]
 fn simplex_solves_again_in_few_pivots() {
-    for backend in Backend::available().filter(|&backend| backend != Backend::Clarabel) {
+    for solver in LpSolver::available().filter(|&solver| solver != LpSolver::Clarabel) {
         let rng = &mut Rng::with_seed(1);
-        let mut mirrored = Mirrored::random(rng, backend, 200, 150);
+        let mut mirrored = Mirrored::random(rng, solver, 200, 150);
         let cold = mirrored.solve_and_check().iterations;
         let cheap = (0..20).filter(|_| {
             mirrored.edit(rng);
             mirrored.solve_and_check().iterations < cold / 4
         });
-        assert!(cheap.count() >= 15, "{backend}");
+        assert!(cheap.count() >= 15, "{solver}");
     }
 }
 
 #[test]
 fn infeasible_and_unbounded_programs_can_be_mended() {
-    for backend in Backend::available() {
-        let mut program = LinearProgram::new(backend);
+    for solver in LpSolver::available() {
+        let mut program = LinearProgram::new(solver);
         let x = program.add_column(1.0, 0.0..=INFINITY);
         let y = program.add_column(1.0, 0.0..=1.0);
         program.add_row([(x, 1.0), (y, 1.0)], 3.0..=INFINITY);
-        assert_eq!(solve(&mut program), Err(LpError::Unbounded), "{backend}");
+        assert_eq!(solve(&mut program), Err(LpError::Unbounded), "{solver}");
         program.set_bounds(x, 0.0..=1.0);
-        assert_eq!(solve(&mut program), Err(LpError::Infeasible), "{backend}");
+        assert_eq!(solve(&mut program), Err(LpError::Infeasible), "{solver}");
         program.set_bounds(x, 0.0..=4.0);
         assert_abs_diff_eq!(solve(&mut program).unwrap().objective, 5.0, epsilon = 1e-7);
         program.set_bounds(x, 1.0..=1.0);
-        assert_eq!(solve(&mut program), Err(LpError::Infeasible), "{backend}");
+        assert_eq!(solve(&mut program), Err(LpError::Infeasible), "{solver}");
     }
 }
 
 #[test]
 fn empty_programs_and_rows_are_solved() {
-    for backend in Backend::available() {
-        let mut program = LinearProgram::new(backend);
+    for solver in LpSolver::available() {
+        let mut program = LinearProgram::new(solver);
         assert_eq!(solve(&mut program).unwrap().objective, 0.0);
         program.add_column(2.0, 0.0..=1.0);
         assert_abs_diff_eq!(solve(&mut program).unwrap().objective, 2.0, epsilon = 1e-7);
@@ -150,8 +150,8 @@ fn bad_numbers_and_indices_are_refused() {
         |program| _ = program.add_row([(0, 1.0), (0, 1.0)], 0.0..=1.0),
         |program| _ = program.add_row([(1, 1.0)], 0.0..=1.0),
     ];
-    for (backend, fault) in Backend::available().flat_map(|b| faults.map(|fault| (b, fault))) {
-        let mut program = LinearProgram::new(backend);
+    for (solver, fault) in LpSolver::available().flat_map(|b| faults.map(|fault| (b, fault))) {
+        let mut program = LinearProgram::new(solver);
         program.add_column(1.0, 0.0..=1.0);
         fault(&mut program);
         assert!(matches!(solve(&mut program), Err(LpError::Invalid(_))));
@@ -160,8 +160,8 @@ fn bad_numbers_and_indices_are_refused() {
 
 #[test]
 fn the_budget_stops_or_refuses_a_solve() {
-    for backend in Backend::available() {
-        let mut program = Mirrored::random(&mut Rng::with_seed(2), backend, 300, 200).program;
+    for solver in LpSolver::available() {
+        let mut program = Mirrored::random(&mut Rng::with_seed(2), solver, 300, 200).program;
         let small = Budget::default().with_memory_limit(1000);
         assert!(matches!(
             program.solve(&mut small.meter()),
@@ -170,18 +170,18 @@ fn the_budget_stops_or_refuses_a_solve() {
 
         let interrupt = Interrupt::default();
         let budget = Budget::default().with_interrupt(interrupt.clone());
-        // A meter that has just looked at the budget leaves it to the back end to notice.
+        // A meter that has just looked at the budget leaves it to the solver to notice.
         let mut meter = budget.meter();
         meter.tick(1).unwrap();
         interrupt.trigger();
-        assert_eq!(program.solve(&mut meter), Err(LpError::Stopped(Stopped)), "{backend}");
+        assert_eq!(program.solve(&mut meter), Err(LpError::Stopped(Stopped)), "{solver}");
     }
 }
 
 #[cfg(not(feature = "highs"))]
 #[test]
 fn a_missing_back_end_names_its_feature() {
-    let mut program = LinearProgram::new(Backend::Highs);
+    let mut program = LinearProgram::new(LpSolver::Highs);
     program.add_column(1.0, 0.0..=1.0);
     let message = solve(&mut program).unwrap_err().to_string();
     assert_eq!(message, "highs is not built in; build with `--features highs`");

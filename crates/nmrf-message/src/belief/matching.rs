@@ -11,6 +11,8 @@
 
 use nmrf_core::{Budget, Meter, Stopped};
 
+use super::BeliefError;
+
 /// A bipartite b-matching problem: choose the heaviest edges, with a given number at each node.
 #[derive(Clone, Debug)]
 pub struct BMatching {
@@ -21,6 +23,7 @@ pub struct BMatching {
 
 /// What max-product on a [`BMatching`] ends with.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MatchingBeliefs {
     /// The pairs of a row and a column that choose each other, by row. No node has too many, but
     /// unless it converged some may have too few.
@@ -62,20 +65,19 @@ impl BMatching {
     /// The problem in which each row and each column has exactly its number of `degrees` among the
     /// `edges`, which are each a row, a column and a weight.
     ///
-    /// # Panics
+    /// # Errors
     /// If an edge is out of range, or its weight is not finite.
-    pub fn new(degrees: [&[usize]; 2], edges: &[(usize, usize, f64)]) -> Self {
+    pub fn new(degrees: [&[usize]; 2], edges: &[(usize, usize, f64)]) -> Result<Self, BeliefError> {
         let mut sides = degrees.map(|degrees| Side {
             degrees: degrees.to_vec(),
             starts: vec![0; degrees.len() + 1],
             edges: vec![Edge::default(); edges.len()],
             twins: vec![0; edges.len()],
         });
-        for &(row, column, weight) in edges {
-            assert!(
-                row < degrees[0].len() && column < degrees[1].len() && weight.is_finite(),
-                "edge {row}-{column} of weight {weight}"
-            );
+        for (index, &(row, column, weight)) in edges.iter().enumerate() {
+            if row >= degrees[0].len() || column >= degrees[1].len() || !weight.is_finite() {
+                return Err(BeliefError::Edge(index));
+            }
             sides[0].starts[row] += 1;
             sides[1].starts[column] += 1;
         }
@@ -92,7 +94,7 @@ impl BMatching {
                 sides[own].twins[places[own]] = places[1 - own];
             }
         }
-        Self { sides, least_price: f64::NEG_INFINITY }
+        Ok(Self { sides, least_price: f64::NEG_INFINITY })
     }
 
     /// Lets nodes have fewer edges than their degrees.

@@ -1,15 +1,10 @@
 //! Loopy belief propagation: sum-product and max-product on any factor graph.
-//!
-//! # References
-//!
-//! Kschischang, Frey and Loeliger, "Factor graphs and the sum-product algorithm". Yedidia, Freeman
-//! and Weiss, "Constructing free-energy approximations and generalized belief propagation
-//! algorithms".
 
 mod binary;
 mod factors;
 mod general;
 mod matching;
+mod options;
 pub(crate) mod schedule;
 
 use nmrf_core::semiring::{LogMax, LogSum};
@@ -19,36 +14,13 @@ use crate::Pairwise;
 use binary::Odds;
 use general::Messages;
 pub use matching::{BMatching, MatchingBeliefs};
+pub use options::{BeliefError, BeliefOptions};
 pub use schedule::{Convergence, Schedule};
 use schedule::{Forest, Kernel};
 
-/// The settings of belief propagation, and the two algorithms that take them.
-///
-/// A factor graph without cycles is solved exactly in two passes, whatever the settings. Otherwise
-/// nothing is guaranteed: messages may not converge, and may converge far from the truth. The
-/// model's cost cutoff is not applied.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BeliefPropagation {
-    /// The order of the updates.
-    pub schedule: Schedule,
-    /// The share of its old value that a message keeps: at least 0, and below 1.
-    pub damping: f64,
-    /// Messages have converged when the changes that no variable has passed on, in natural logs,
-    /// add up to no more than this.
-    pub tolerance: f64,
-    /// On a graph with cycles, no variable sends its messages more often than this.
-    pub most_sweeps: usize,
-}
-
-impl Default for BeliefPropagation {
-    /// Up to 1,000 sweeps without damping, to a tolerance of 1e-8.
-    fn default() -> Self {
-        Self { schedule: Schedule::Sweep, damping: 0.0, tolerance: 1e-8, most_sweeps: 1000 }
-    }
-}
-
 /// What sum-product belief propagation ends with.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Beliefs {
     /// The beliefs, and the Bethe estimate of log Z that goes with them. An impossible one is proved.
     pub posterior: Posterior,
@@ -58,6 +30,7 @@ pub struct Beliefs {
 
 /// What max-product belief propagation ends with.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MaxBeliefs {
     /// Each state's best assignment, in proportion to those of the variable's other states, and in
     /// `log_z` the estimate of the best score.
@@ -69,33 +42,87 @@ pub struct MaxBeliefs {
     pub convergence: Convergence,
 }
 
-impl BeliefPropagation {
-    /// Estimates marginals and log Z. An update takes time linear in what is stored of its table.
-    ///
-    /// # Panics
-    /// If the damping is out of range, or `evidence` was made for a model with other variables.
-    pub fn sum_product(&self, model: &Model, evidence: &Evidence, budget: &Budget) -> Beliefs {
-        let meter = &mut budget.meter();
-        let pairwise = Pairwise::new(model, evidence).ok();
-        if let Some(mut odds) = pairwise.as_ref().and_then(Odds::new) {
-            let convergence = self.run(&mut odds, meter);
-            return Beliefs { posterior: odds.posterior(), convergence };
-        }
-        let mut messages = Messages::<LogSum>::new(model, evidence);
-        let convergence = self.run(&mut messages, meter);
-        Beliefs { posterior: messages.posterior(), convergence }
+/// Estimates marginals and log Z by belief propagation.
+///
+/// A factor graph without cycles is solved exactly in two passes, whatever the options. Otherwise
+/// nothing is guaranteed: messages may not converge, and may converge far from the truth. The
+/// model's cost cutoff is not applied. An update takes time linear in what is stored of its table.
+///
+/// ```
+/// use nmrf_message::{BeliefOptions, Budget, Evidence, Model, Table, sum_product};
+///
+/// let mut model = Model::new();
+/// let ring = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&[ring[0]], Table::probabilities(&[0.2, 0.8]))?;
+/// for at in 0..3 {
+///     model.add_factor(&[ring[at], ring[(at + 1) % 3]], Table::costs(&[0.0, 1.0, 1.0, 0.0]))?;
+/// }
+/// let options = BeliefOptions::default().with_damping(0.5);
+/// let beliefs = sum_product(&model, &Evidence::new(), &options, &Budget::default())?;
+/// assert!(beliefs.convergence.converged && !beliefs.convergence.is_exact);
+/// assert!(beliefs.posterior.marginals.unwrap()[ring[2]][1] > 0.6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If an option is out of range.
+///
+/// # Panics
+/// If `evidence` was made for a model with other variables.
+///
+/// # References
+///
+/// Kschischang, Frey and Loeliger, "Factor graphs and the sum-product algorithm". Yedidia, Freeman
+/// and Weiss, "Constructing free-energy approximations and generalized belief propagation
+/// algorithms".
+pub fn sum_product(
+    model: &Model,
+    evidence: &Evidence,
+    options: &BeliefOptions,
+    budget: &Budget,
+) -> Result<Beliefs, BeliefError> {
+    options.check()?;
+    let meter = &mut budget.meter();
+    let pairwise = Pairwise::new(model, evidence).ok();
+    if let Some(mut odds) = pairwise.as_ref().and_then(Odds::new) {
+        let convergence = options.run(&mut odds, meter);
+        return Ok(Beliefs { posterior: odds.posterior(), convergence });
     }
+    let mut messages = Messages::<LogSum>::new(model, evidence);
+    let convergence = options.run(&mut messages, meter);
+    Ok(Beliefs { posterior: messages.posterior(), convergence })
+}
 
-    /// Estimates max-marginals and the most probable assignment.
-    ///
-    /// # Panics
-    /// As [`sum_product`](Self::sum_product) does.
-    pub fn max_product(&self, model: &Model, evidence: &Evidence, budget: &Budget) -> MaxBeliefs {
-        let mut messages = Messages::<LogMax>::new(model, evidence);
-        let convergence = self.run(&mut messages, &mut budget.meter());
-        let max_marginals = messages.posterior();
-        let order = Forest::new(messages.graph()).order;
-        let assignment = messages.decode(&order).filter(|own| model.score(own).is_finite());
-        MaxBeliefs { max_marginals, assignment, convergence }
-    }
+/// Estimates max-marginals and the most probable assignment, at the cost of [`sum_product`] and
+/// with its guarantees.
+///
+/// ```
+/// use nmrf_message::{BeliefOptions, Budget, Evidence, Model, Table, max_product};
+///
+/// let mut model = Model::new();
+/// let pair = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&pair, Table::probabilities(&[0.3, 0.3, 0.4, 0.0]))?;
+/// let beliefs = max_product(&model, &Evidence::new(), &BeliefOptions::default(), &Budget::default())?;
+/// assert_eq!(beliefs.assignment, Some(vec![1, 0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If an option is out of range.
+///
+/// # Panics
+/// If `evidence` was made for a model with other variables.
+pub fn max_product(
+    model: &Model,
+    evidence: &Evidence,
+    options: &BeliefOptions,
+    budget: &Budget,
+) -> Result<MaxBeliefs, BeliefError> {
+    options.check()?;
+    let mut messages = Messages::<LogMax>::new(model, evidence);
+    let convergence = options.run(&mut messages, &mut budget.meter());
+    let max_marginals = messages.posterior();
+    let order = Forest::new(messages.graph()).order;
+    let assignment = messages.decode(&order).filter(|own| model.score(own).is_finite());
+    Ok(MaxBeliefs { max_marginals, assignment, convergence })
 }

@@ -10,11 +10,12 @@
 
 use nmrf_core::{Meter, Stopped};
 
-use super::BeliefPropagation;
+use super::BeliefOptions;
 use crate::Pairwise;
 
 /// The order of the updates. Both skip the variables whose messages have converged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Schedule {
     /// The variables whose incoming messages have changed most go first.
     Residual,
@@ -22,8 +23,22 @@ pub enum Schedule {
     Sweep,
 }
 
+impl Schedule {
+    /// Every schedule.
+    pub const ALL: &[Self] = &[Self::Residual, Self::Sweep];
+
+    /// The schedule's name, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Residual => "residual",
+            Self::Sweep => "sweep",
+        }
+    }
+}
+
 /// How a run of belief propagation ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Convergence {
     /// Whether every residual fell to the tolerance.
     pub converged: bool,
@@ -109,19 +124,18 @@ const LEVELS: usize = 32;
 /// A run in progress.
 struct Run<'a, K> {
     kernel: &'a mut K,
-    settings: BeliefPropagation,
+    options: BeliefOptions,
     residuals: Vec<f64>,
     updates: u64,
 }
 
-impl BeliefPropagation {
+impl BeliefOptions {
     pub(crate) fn run(&self, kernel: &mut impl Kernel, meter: &mut Meter<'_>) -> Convergence {
-        assert!((0.0..1.0).contains(&self.damping), "damping must be at least 0 and below 1");
         let (graph, count) = (kernel.graph(), kernel.graph().variable_count());
         let forest = (graph.links() < count.max(1)).then(|| Forest::new(graph));
         let forest = forest.filter(|forest| graph.links() + forest.trees == count);
         let mut run =
-            Run { kernel, settings: *self, residuals: vec![f64::INFINITY; count], updates: 0 };
+            Run { kernel, options: *self, residuals: vec![f64::INFINITY; count], updates: 0 };
         let result = match (&forest, self.schedule) {
             (Some(forest), _) => run.two_passes(&forest.order, meter),
             (None, Schedule::Sweep) => run.sweeps(meter),
@@ -147,7 +161,7 @@ impl<K: Kernel> Run<'_, K> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
         let (residuals, damping, mut largest) =
-            (&mut self.residuals[..], self.settings.damping, 0.0);
+            (&mut self.residuals[..], self.options.damping, 0.0);
         let work = self.kernel.send(variable, damping, |other, change| {
             residuals[other] += change;
             raised(other, residuals[other]);
@@ -161,7 +175,7 @@ impl<K: Kernel> Run<'_, K> {
     }
 
     fn two_passes(&mut self, order: &[usize], meter: &mut Meter<'_>) -> Result<(), Stopped> {
-        self.settings.damping = 0.0;
+        self.options.damping = 0.0;
         order.iter().rev().chain(order).try_for_each(|&own| self.visit(own, |_, _| {}, meter))?;
         self.residuals.clear();
         Ok(())
@@ -169,14 +183,14 @@ impl<K: Kernel> Run<'_, K> {
 
     fn sweeps(&mut self, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         let count = self.residuals.len();
-        for sweep in 0..self.settings.most_sweeps {
-            if self.residuals.iter().all(|&residual| residual <= self.settings.tolerance) {
+        for sweep in 0..self.options.most_sweeps {
+            if self.residuals.iter().all(|&residual| residual <= self.options.tolerance) {
                 break;
             }
             meter.tick(count)?;
             for step in 0..count {
                 let variable = if sweep % 2 == 0 { step } else { count - 1 - step };
-                if self.residuals[variable] > self.settings.tolerance {
+                if self.residuals[variable] > self.options.tolerance {
                     self.visit(variable, |_, _| {}, meter)?;
                 }
             }
@@ -187,11 +201,11 @@ impl<K: Kernel> Run<'_, K> {
     /// Each level is a set of bits. The highest is gone through in the order of the variables, which
     /// keeps memory access local, and lets a hub wait for all its neighbours.
     fn largest_first(&mut self, meter: &mut Meter<'_>) -> Result<(), Stopped> {
-        let mut queue = Levels::new(self.residuals.len(), self.settings.tolerance);
+        let mut queue = Levels::new(self.residuals.len(), self.options.tolerance);
         (0..self.residuals.len()).for_each(|variable| queue.raise(variable, f64::INFINITY));
         // With a limit for each variable, a part that never settles cannot starve the others.
         let mut visits =
-            vec![self.settings.most_sweeps.min(u32::MAX as usize) as u32; self.residuals.len()];
+            vec![self.options.most_sweeps.min(u32::MAX as usize) as u32; self.residuals.len()];
         while let Some(level) = queue.pop_highest() {
             let mut from = 0;
             while let Some(variable) = queue.take(level, from) {

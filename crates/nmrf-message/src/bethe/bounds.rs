@@ -9,11 +9,12 @@ use nmrf_core::semiring::{LogSum, Semiring};
 
 use super::energy::{Coupling, sigmoid};
 use crate::belief::schedule::{Kernel, Topology};
-use crate::{BeliefPropagation, Pairwise, Schedule};
+use crate::{BeliefOptions, Pairwise, Schedule};
 
 /// For each variable, an interval that holds its pseudo-marginal at every fixed point of belief
 /// propagation, and so at the Bethe optimum.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BetheBox {
     /// The least and the greatest log-odds of state 1, which do not saturate as probabilities do.
     pub logits: Vec<[f64; 2]>,
@@ -81,7 +82,7 @@ impl<const N: usize> Logits<'_, N> {
     fn settle(mut self, most_sweeps: usize, meter: &mut Meter<'_>) -> Vec<[f64; N]> {
         if most_sweeps > 0 {
             let (schedule, damping, tolerance) = (Schedule::Sweep, 0.0, 1e-12);
-            BeliefPropagation { schedule, damping, tolerance, most_sweeps }.run(&mut self, meter);
+            BeliefOptions { schedule, damping, tolerance, most_sweeps }.run(&mut self, meter);
         }
         (0..self.model.variable_count()).map(|variable| self.belief(variable)).collect()
     }

@@ -4,8 +4,8 @@
 //! bound is the clique LP's, which on a perfect graph is the weight of the heaviest stable set.
 //!
 //! ```
-//! use nmrf_core::Budget;
-//! use nmrf_graph::{CliqueMatrix, families};
+//! use nmrf_message::Budget;
+//! use nmrf_message::graph::{CliqueMatrix, families};
 //! use nmrf_message::stable::{MessagePassing, Scheme};
 //!
 //! let (graph, weights) = (families::path(3), [2000, 3000, 2000]);
@@ -15,7 +15,7 @@
 //! let mut passing = MessagePassing::new(Scheme::Smooth, &cliques, &weights);
 //! while passing.bound() > 4000 && passing.step(meter)? {}
 //! assert_eq!((passing.bound(), passing.round(&graph).len()), (4000, 2));
-//! # Ok::<(), nmrf_core::Stopped>(())
+//! # Ok::<(), nmrf_message::Stopped>(())
 //! ```
 
 mod cd2mp;
@@ -24,17 +24,20 @@ mod rounding;
 mod smooth;
 
 use std::cell::OnceCell;
+use std::fmt;
 
 use nmrf_core::{Meter, Stopped, Weight};
 use nmrf_graph::{CliqueMatrix, Graph};
 
 use cd2mp::Cd2mp;
 use mplp::Mplp;
+#[doc(hidden)]
 pub use smooth::Checkpoint;
 use smooth::Smooth;
 
 /// A way of updating the messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scheme {
     /// Max-product linear programming: Algorithm 3 of Jebara, "Perfect graphs and graphical
     /// modeling", corrected. It can stall above the optimum, even on a perfect graph.
@@ -47,6 +50,7 @@ pub enum Scheme {
 
 /// The state of affairs after one [step](MessagePassing::step).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TracePoint {
     /// The sweeps over the cliques so far.
     pub sweeps: u64,
@@ -81,6 +85,12 @@ pub struct MessagePassing<'a> {
     state: State<'a>,
     bound: Weight,
     trace: Vec<TracePoint>,
+}
+
+impl fmt::Debug for MessagePassing<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MessagePassing").field("bound", &self.bound).finish_non_exhaustive()
+    }
 }
 
 impl<'a> MessagePassing<'a> {
@@ -156,6 +166,7 @@ impl<'a> MessagePassing<'a> {
     }
 
     /// For smoothing, where it stands.
+    #[doc(hidden)]
     pub fn checkpoint(&self) -> Option<Checkpoint> {
         self.smooth().map(Smooth::checkpoint)
     }
@@ -164,6 +175,7 @@ impl<'a> MessagePassing<'a> {
     ///
     /// # Panics
     /// If that run had more cliques.
+    #[doc(hidden)]
     pub fn resume(&mut self, checkpoint: Checkpoint) {
         if let State::Smooth(smooth) = &mut self.state {
             smooth.resume(checkpoint);
@@ -172,6 +184,7 @@ impl<'a> MessagePassing<'a> {
 
     /// Notes that some stable set weighs `value`. At a tie the shares converge far more slowly than
     /// the bound, and smoothing then need not wait for them before it cools.
+    #[doc(hidden)]
     pub fn note_solution(&mut self, value: Weight) {
         if let State::Smooth(smooth) = &mut self.state {
             smooth.raise_value(value as f64);

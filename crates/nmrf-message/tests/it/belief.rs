@@ -1,7 +1,7 @@
 //! Belief propagation against enumeration, and against itself on other kinds of table.
 
 use nmrf_core::{Budget, Evidence, Model, Table, Unit};
-use nmrf_message::{BMatching, BeliefPropagation, Schedule};
+use nmrf_message::{BMatching, BeliefError, BeliefOptions, Schedule, max_product, sum_product};
 use nmrf_testkit::Rng;
 use nmrf_testkit::families::{add_dense, blank, grid_edges, spin_glass};
 use nmrf_testkit::marginals::{assert_close, posterior, rescaled};
@@ -26,16 +26,18 @@ fn random_forest(rng: &mut Rng, round: usize) -> Model {
 #[test]
 fn both_rules_are_exact_on_forests() {
     let (rng, budget) = (&mut Rng::with_seed(1), Budget::default());
-    let settings = BeliefPropagation { damping: 0.5, ..Default::default() };
+    let options = BeliefOptions::default().with_damping(0.5);
     for round in 0..900 {
         let model = random_forest(rng, round);
         let evidence = random_evidence(rng, &model);
-        let sums = settings.sum_product(&model, &evidence, &budget);
+        let sums = sum_product(&model, &evidence, &options, &budget).unwrap();
         assert!(sums.convergence.is_exact && sums.convergence.converged);
         assert_close(&sums.posterior, &posterior(&model, &evidence), 1e-9);
 
-        let (maxima, best) =
-            (settings.max_product(&model, &evidence, &budget), best_score(&model, &evidence));
+        let (maxima, best) = (
+            max_product(&model, &evidence, &options, &budget).unwrap(),
+            best_score(&model, &evidence),
+        );
         assert_eq!(maxima.assignment.is_some(), best.is_some());
         if let Some((assignment, best)) = maxima.assignment.zip(best) {
             assert!(evidence.iter().all(|(variable, state)| assignment[variable] == state));
@@ -53,13 +55,11 @@ fn on_cycles_a_zero_is_a_true_zero_and_nothing_is_nan() {
             rescaled(&random_model(rng, Shape::ALL[round % 3]), [1.0, 500.0][round % 2], |_| true);
         let evidence = random_evidence(rng, &model);
         let schedule = [Schedule::Residual, Schedule::Sweep][rng.usize(..2)];
-        let settings = BeliefPropagation {
-            schedule,
-            damping: [0.0, 0.4][rng.usize(..2)],
-            most_sweeps: 30,
-            ..Default::default()
-        };
-        let found = settings.sum_product(&model, &evidence, &Budget::default()).posterior;
+        let options = BeliefOptions::default()
+            .with_schedule(schedule)
+            .with_damping([0.0, 0.4][rng.usize(..2)])
+            .with_most_sweeps(30);
+        let found = sum_product(&model, &evidence, &options, &Budget::default()).unwrap().posterior;
         match found.marginals {
             None => assert_eq!(best_score(&model, &evidence), None),
             Some(marginals) => {
@@ -82,10 +82,10 @@ fn schedules_damping_and_kernels_reach_the_same_fixed_point() {
     binary.add_variable(2).unwrap();
     binary.add_factor(&[spare], Table::probabilities(&[0.5, 0.5])).unwrap();
     let run = |model: &Model, schedule, damping| {
-        let settings = BeliefPropagation { schedule, damping, ..Default::default() };
-        let beliefs = settings.sum_product(model, &Evidence::new(), &Budget::default());
+        let options = BeliefOptions::default().with_schedule(schedule).with_damping(damping);
+        let beliefs = sum_product(model, &Evidence::new(), &options, &Budget::default()).unwrap();
         assert!(beliefs.convergence.converged && !beliefs.convergence.is_exact);
-        assert!(beliefs.convergence.residual <= settings.tolerance);
+        assert!(beliefs.convergence.residual <= options.tolerance);
         let marginals = beliefs.posterior.marginals.unwrap();
         Vec::from_iter(
             (0..spare).map(|variable| marginals[variable][1]).chain([beliefs.posterior.log_z]),
@@ -109,9 +109,12 @@ fn oscillation_is_reported_and_damping_calms_it() {
     let pairs = (0..6).flat_map(|u| (0..u).map(move |v| [u, v]));
     let model = spin_glass(&mut Rng::with_seed(0), 6, pairs, 0.1);
     let converges = |scale, damping| {
-        let settings = BeliefPropagation { damping, ..Default::default() };
+        let options = BeliefOptions::default().with_damping(damping);
         let model = rescaled(&model, scale, |_| true);
-        settings.sum_product(&model, &Evidence::new(), &Budget::default()).convergence.converged
+        sum_product(&model, &Evidence::new(), &options, &Budget::default())
+            .unwrap()
+            .convergence
+            .converged
     };
     assert!(
         (1..60)
@@ -130,9 +133,10 @@ fn huge_sparse_and_potts_tables_are_not_expanded() {
         .iter()
         .for_each(|&variable| add_dense(&mut model, &[variable], |state| [0.0, -900.0][state]));
     model.add_factor(&[60, 61], Table::potts(Unit::Probability, 3.0, 1.0)).unwrap();
-    let found = BeliefPropagation::default()
-        .sum_product(&model, &Evidence::new(), &Budget::default())
-        .posterior;
+    let found =
+        sum_product(&model, &Evidence::new(), &BeliefOptions::default(), &Budget::default())
+            .unwrap()
+            .posterior;
     let expected = 60_f64.ln() - 900.0 + ((STATES * (STATES + 2)) as f64).ln();
     assert!((found.log_z - expected).abs() < 1e-8);
     assert!((found.marginals.unwrap()[7][1] - 1.0 / 60.0).abs() < 1e-12);
@@ -177,7 +181,7 @@ fn b_matchings_that_converge_are_the_best() {
             (fits && (!is_exact || counts == degrees)).then_some(total)
         };
         let best = (0..1 << edges.len()).filter_map(value).reduce(f64::max);
-        let problem = BMatching::new([&degrees[0], &degrees[1]], &edges);
+        let problem = BMatching::new([&degrees[0], &degrees[1]], &edges).unwrap();
         let problem = if is_exact { problem } else { problem.at_most() };
         let found = problem
             .max_product(if has_ties || best.is_none() { 50 } else { 100_000 }, &Budget::default());
@@ -188,5 +192,18 @@ fn b_matchings_that_converge_are_the_best() {
             assert!((value(chosen.map(|at| 1 << at).sum()).unwrap() - best.unwrap()).abs() < 1e-9);
             assert!((found.value - best.unwrap()).abs() < 1e-9);
         }
+    }
+}
+
+#[test]
+fn bad_options_and_edges_are_refused() {
+    let (model, evidence, budget) = (Model::new(), Evidence::new(), Budget::default());
+    let options = BeliefOptions::default();
+    let refusal = sum_product(&model, &evidence, &options.with_damping(1.0), &budget);
+    assert_eq!(refusal, Err(BeliefError::Damping(1.0)));
+    let refusal = max_product(&model, &evidence, &options.with_tolerance(-1.0), &budget);
+    assert_eq!(refusal, Err(BeliefError::Tolerance(-1.0)));
+    for edge in [(0, 1, 1.0), (0, 0, f64::NAN)] {
+        assert_eq!(BMatching::new([&[1]; 2], &[edge]).unwrap_err(), BeliefError::Edge(0));
     }
 }

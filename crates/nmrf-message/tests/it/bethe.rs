@@ -1,7 +1,7 @@
 //! The Bethe free energy, its box and its meshes, with meshes solved by enumeration.
 
 use nmrf_core::{Budget, Evidence, Model};
-use nmrf_message::{BeliefPropagation, BetheBox, Mesh, Pairwise};
+use nmrf_message::{BeliefOptions, BetheBox, Mesh, Pairwise, sum_product};
 use nmrf_testkit::Rng;
 use nmrf_testkit::families::spin_glass;
 use nmrf_testkit::marginals::{boltzmann, posterior, rescaled};
@@ -61,8 +61,8 @@ fn fixed_points_lie_in_the_box_and_score_their_estimate() {
     let (rng, budget, mut settled) = (&mut Rng::with_seed(2), Budget::default(), 0);
     for round in 0..200 {
         let original = spin_glass(rng, 5, (0..5).flat_map(|u| (0..u).map(move |v| [u, v])), 0.5);
-        let settings = BeliefPropagation { tolerance: 1e-13, ..Default::default() };
-        let beliefs = settings.sum_product(&original, &Evidence::new(), &budget);
+        let options = BeliefOptions::default().with_tolerance(1e-13);
+        let beliefs = sum_product(&original, &Evidence::new(), &options, &budget).unwrap();
         if beliefs.convergence.converged {
             settled += 1;
             let q = Vec::from_iter(beliefs.posterior.marginals.unwrap().iter().map(|own| own[1]));

@@ -5,12 +5,12 @@
 use nmrf_core::{Goal, Meter};
 use nmrf_flow::Bipartite;
 use nmrf_graph::{
-    Graph, bipartite_root, bipartition, perfect_elimination_order, transitive_orientation,
+    Graph, bipartite_root, bipartition, perfect_elimination_order, transitive_orientation_metered,
 };
 use rustc_hash::FxHashMap;
 
 use super::greedy::{UNCOLORED, first_fit};
-use crate::maximal::set_of;
+use crate::answer::set_of;
 use crate::search;
 
 /// A least colouring, if the graph or its complement is of such a class.
@@ -34,7 +34,9 @@ pub(super) fn cover(graph: &Graph, meter: &mut Meter<'_>) -> Option<Vec<usize>> 
 
 /// An order in which the edges point forwards transitively.
 fn chain_order(graph: &Graph, meter: &mut Meter<'_>) -> Option<Vec<usize>> {
-    let Ok(sides) = bipartition(graph) else { return transitive_orientation(graph, meter).ok()? };
+    let Ok(sides) = bipartition(graph) else {
+        return transitive_orientation_metered(graph, meter).ok()?;
+    };
     let mut order: Vec<usize> = (0..sides.len()).collect();
     order.sort_by_key(|&vertex| sides[vertex]);
     Some(order)

@@ -5,7 +5,7 @@ use nmrf_graph::{Graph, components, degeneracy_order};
 
 use super::greedy::{UNCOLORED, count};
 use super::{Partition, classes, color_metered};
-use crate::maximal::set_of;
+use crate::answer::set_of;
 use crate::search;
 
 /// Bytes that colouring takes for each edge, with all its copies of the graph.
@@ -27,7 +27,7 @@ pub fn clique_cover(graph: &Graph, budget: &Budget) -> Partition {
         let part = cover_connected(&graph.induced(&vertices), meter);
         vertices.iter().zip(&part.labels).for_each(|(&v, label)| whole.labels[v] = used + label);
         whole.witness.extend(part.witness.iter().map(|&at| vertices[at]));
-        (used, whole.bound) = (used + part.count(), whole.bound + part.bound);
+        (used, whole.bound) = (used + part.value(), whole.bound + part.bound);
     }
     whole.witness.sort_unstable();
     whole

@@ -13,8 +13,8 @@ use nmrf_core::{Budget, Goal, Meter, Progress, Status, Weight};
 use nmrf_graph::{Graph, bipartition, components, degeneracy_order};
 use nmrf_search::Search;
 
+use crate::answer::set_of;
 use crate::clique::search_cliques;
-use crate::maximal::set_of;
 pub use cover::clique_cover;
 use dsatur::Dsatur;
 use greedy::{UNCOLORED, count, first_fit};
@@ -25,6 +25,8 @@ use tabu::Tabu;
 const TABLE_BYTES: usize = 24;
 
 /// A partition of the vertices into stable sets or into cliques, and how far from least it may be.
+///
+/// It reads like an [`Outcome`](crate::Outcome), but is a minimum, and always has a solution.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Partition {
@@ -35,12 +37,12 @@ pub struct Partition {
 
 impl Partition {
     /// The class of each vertex, from 0 and with no number left out.
-    pub fn labels(&self) -> &[usize] {
+    pub fn solution(&self) -> &[usize] {
         &self.labels
     }
 
     /// The number of classes.
-    pub fn count(&self) -> usize {
+    pub fn value(&self) -> usize {
         count(&self.labels)
     }
 
@@ -55,9 +57,9 @@ impl Partition {
         &self.witness
     }
 
-    /// `Optimal` if the bound meets the count, and otherwise `Feasible`.
+    /// `Optimal` if the bound meets the value, and otherwise `Feasible`.
     pub fn status(&self) -> Status {
-        if self.bound == self.count() { Status::Optimal } else { Status::Feasible }
+        if self.bound == self.value() { Status::Optimal } else { Status::Feasible }
     }
 }
 
@@ -156,9 +158,8 @@ impl Clique {
     fn improve(&mut self, graph: &Graph, effort: u64, meter: &mut Meter<'_>) {
         if !self.is_proved {
             let (ones, goal) = (vec![1; graph.vertex_count()], self.members.len() as Weight);
-            let found = meter.limited(effort, |meter| {
-                search_cliques(graph, &ones, Goal::exact(goal), meter, &|_, _| {})
-            });
+            let found = meter
+                .limited(effort, |meter| search_cliques(graph, &ones, Goal::exact(goal), meter));
             self.is_proved = found.value().unwrap_or(goal) == found.bound;
             if found.best.is_some() {
                 self.members = set_of(found);

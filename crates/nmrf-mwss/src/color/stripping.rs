@@ -14,8 +14,8 @@ use nmrf_core::{Bracket, Goal, Meter, Weight};
 use nmrf_graph::Graph;
 
 use super::greedy::UNCOLORED;
+use crate::answer::set_of;
 use crate::clique::search_cliques;
-use crate::maximal::set_of;
 use crate::search;
 
 pub(super) struct Stripping {
@@ -75,7 +75,7 @@ impl Stripping {
             self.labels.iter().map(|&at| (at == UNCOLORED).into()).collect();
         set.iter().for_each(|&vertex| ones[vertex] = 0);
         let smaller = self.left as Weight - 1;
-        let found = search_cliques(graph, &ones, Goal::exact(smaller), meter, &|_, _| {});
+        let found = search_cliques(graph, &ones, Goal::exact(smaller), meter);
         if found.best.is_some() {
             self.cliques.push(set_of(found));
         } else if found.bound > smaller {

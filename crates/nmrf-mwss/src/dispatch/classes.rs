@@ -5,7 +5,7 @@
 use nmrf_core::{Meter, Stopped, Weight};
 use nmrf_flow::{Bipartite, Edge, INFINITE, MinCut, Side};
 use nmrf_graph::{
-    Graph, bipartite_root, bipartition, perfect_elimination_order, transitive_orientation,
+    Graph, bipartite_root, bipartition, perfect_elimination_order, transitive_orientation_metered,
 };
 
 use crate::greedy::weight_of;
@@ -55,7 +55,7 @@ fn bipartite(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found 
 
 /// A heaviest antichain, by the weighted form of Dilworth's theorem.
 pub(super) fn comparability(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found {
-    let Some(order) = transitive_orientation(graph, meter)? else { return Ok(None) };
+    let Some(order) = transitive_orientation_metered(graph, meter)? else { return Ok(None) };
     let ranks = ranks(&order);
     let arcs = graph.edges().map(|(u, v)| if ranks[u] < ranks[v] { (u, v) } else { (v, u) });
     let reached = closure([weights; 2], arcs, meter)?;
@@ -111,7 +111,7 @@ fn line_clique(graph: &Graph, weights: &[Weight], _: &mut Meter<'_>) -> Found {
 
 /// A heaviest chain is a longest path.
 fn comparability_clique(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found {
-    let Some(order) = transitive_orientation(graph, meter)? else { return Ok(None) };
+    let Some(order) = transitive_orientation_metered(graph, meter)? else { return Ok(None) };
     let (mut chains, mut below) = (vec![0; order.len()], vec![None; order.len()]);
     for &vertex in &order {
         below[vertex] =

@@ -7,12 +7,12 @@
 
 mod classes;
 
-use nmrf_core::{Bracket, Goal, Meter, Stopped, Weight};
-use nmrf_graph::{Graph, ModuleKind, ModuleTree, Piece, atoms, blocks};
+use nmrf_core::{Bracket, Goal, Meter, Route, Stopped, Weight};
+use nmrf_graph::{Graph, ModuleKind, ModuleTree, Piece, atoms_metered, blocks};
 
+use crate::answer::bracket;
 use crate::greedy::{positive, weight_of};
-use crate::search::{search, sorted};
-use crate::{Instance, Method};
+use crate::{Instance, Method, search, solve};
 use classes::Algorithm;
 pub(crate) use classes::closure;
 
@@ -63,21 +63,18 @@ pub(crate) fn solve_by_class(
 pub fn solve_perfect(
     graph: &Graph,
     weights: &[Weight],
-    mut goal: Goal,
+    goal: Goal,
     meter: &mut Meter<'_>,
 ) -> Option<Bracket<Vec<usize>>> {
-    let whole = goal;
     let fallback = |piece: &Graph, weights: &[Weight], meter: &mut Meter<'_>| {
         let shares = 2 * graph.vertex_count() / piece.vertex_count();
         let step = 1 << weights.iter().fold(0, |bits, weight| bits | weight).trailing_zeros();
-        relax(piece, weights, whole.for_part(-1, 0..=0, shares).with_step(step), meter)
+        relax(piece, weights, goal.for_part(-1, 0..=0, shares).with_step(step), meter)
     };
     let dispatch = Dispatch { fallback: &fallback, cutset_passes: CUTSET_PASSES };
     let Solved { set, bound } = dispatch.solve(graph, weights, 0, meter).ok()?;
-    let mut bracket = Bracket::bounded(Weight::MAX);
-    bracket.offer(&mut goal, weight_of(&set, weights), || sorted(set));
-    bracket.tighten(&goal, bound);
-    Some(bracket)
+    let value = weight_of(&set, weights);
+    Some(bracket(goal, set, value, bound))
 }
 
 /// By the clique LP, or by the theta function where that fails, as it may if cliques abound.
@@ -88,11 +85,11 @@ fn relax(
     meter: &mut Meter<'_>,
 ) -> Option<Bracket<Vec<usize>>> {
     let mut bracket = Bracket::bounded(Weight::MAX);
+    let (instance, route) = (Instance::new(graph, weights), &mut Route::default());
     for method in [Method::Lp, Method::Sdp] {
         if !goal.is_met_by(bracket.bound)
             && (method == Method::Lp || graph.vertex_count() <= LARGEST_THETA)
-            && let Ok(found) =
-                crate::solve(Instance::new(graph, weights), &method.into(), goal, meter, &|_, _| {})
+            && let Ok(found) = solve(instance, &method.into(), goal, route, meter, &|_, _| {})
         {
             bracket.absorb(&mut goal, found);
         }
@@ -105,10 +102,6 @@ struct Dispatch<'a> {
     cutset_passes: u64,
 }
 
-fn size(graph: &Graph) -> usize {
-    graph.vertex_count() + 2 * graph.edge_count()
-}
-
 /// The answer of the first of `algorithms` whose class `graph` is in.
 fn first_fit(
     algorithms: &[Algorithm],
@@ -117,7 +110,7 @@ fn first_fit(
     meter: &mut Meter<'_>,
 ) -> Result<Option<Solved>, Stopped> {
     for algorithm in algorithms {
-        meter.tick(size(graph))?;
+        meter.tick(graph.work())?;
         if let Some(set) = algorithm(graph, weights, meter)? {
             return Ok(Some(Solved { bound: weight_of(&set, weights), set }));
         }
@@ -140,7 +133,7 @@ impl Dispatch<'_> {
         if let Some(solved) = first_fit(&classes::QUICK, graph, weights, meter)? {
             return Ok(solved);
         }
-        let tree = ModuleTree::new(graph, meter)?;
+        let tree = ModuleTree::new_metered(graph, meter)?;
         if tree.kind(0) == ModuleKind::Prime && tree.children(0).len() == weights.len() {
             return self.solve_prime(graph, weights, depth, meter);
         }
@@ -200,7 +193,7 @@ impl Dispatch<'_> {
         if let Some(solved) = first_fit(&[classes::comparability], graph, weights, meter)? {
             return Ok(solved);
         }
-        if graph.non_edge_count() <= 4 * size(graph) + (self.cutset_passes << 11) as usize
+        if graph.non_edge_count() <= 4 * graph.work() + (self.cutset_passes << 11) as usize
             && let Some(solved) = first_fit(&classes::CLIQUES, &graph.complement(), weights, meter)?
         {
             return Ok(solved);
@@ -208,8 +201,9 @@ impl Dispatch<'_> {
         if depth < DEEPEST {
             let mut pieces = blocks(graph);
             if pieces.len() == 1 {
-                let effort = self.cutset_passes * (size(graph) as u64 + (1 << 16));
-                pieces = meter.limited(effort, |meter| atoms(graph, meter)).unwrap_or_default();
+                let effort = self.cutset_passes * (graph.work() as u64 + (1 << 16));
+                pieces =
+                    meter.limited(effort, |meter| atoms_metered(graph, meter)).unwrap_or_default();
             }
             if pieces.len() > 1 {
                 return self.fold(graph, weights.to_vec(), &pieces, depth + 1, meter);

@@ -49,7 +49,7 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: &[Self] = &[
         Self::NeighborhoodRemoval,
         Self::DegreeOne,
         Self::DegreeTwo,
@@ -138,7 +138,7 @@ impl Kernel {
         set.into_iter().for_each(|vertex| chosen[self.kept[vertex] as usize] = true);
         self.undo.lift(&mut chosen);
         let pairs = self.origins.iter().zip(chosen);
-        crate::search::sorted(pairs.filter(|pair| pair.1).map(|pair| *pair.0).collect())
+        crate::answer::sorted(pairs.filter(|pair| pair.1).map(|pair| *pair.0).collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The Lovász theta function.
 
 use nmrf_core::{Meter, Weight, Weights};
-use nmrf_sdp::{Options, ThetaError, theta_with};
+use nmrf_sdp::{Options, ThetaError, theta_metered};
 
 use super::{Failure, Part, Relaxed, Request};
 use crate::greedy::quick_answer;
@@ -15,13 +15,13 @@ pub(super) fn relax(
     let reals = part.weights.iter().map(|&weight| weight as f64).collect();
     let weights = Weights::from_reals(reals).expect("fixed-point weights are finite");
     let (goal, most) = (request.goal, quick_answer(&part.graph, &part.weights).1);
-    let options = Options {
-        engine: request.options.sdp_engine,
-        tolerance: (request.precision(most) / most as f64).min(1e-3),
-        stable_gap: 0.999 * goal.step() as f64,
-    };
+    let tolerance = (request.precision(most) / most as f64).min(1e-3);
+    let options =
+        Options::default().with_solver(request.options.sdp_solver).with_tolerance(tolerance);
+    let stable_gap = 0.999 * goal.step() as f64;
     let listener = |_, upper: f64| (request.listener)(None, upper.ceil() as Weight);
-    let found = theta_with(&part.graph, &weights, &options, meter, &listener).map_err(|error| {
+    let found = theta_metered(&part.graph, &weights, &options, stable_gap, meter, &listener);
+    let found = found.map_err(|error| {
         Failure::Refused(match error {
             ThetaError::TooLarge { .. } => MethodError::TooLarge {
                 method: Method::Sdp,

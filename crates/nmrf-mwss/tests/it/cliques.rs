@@ -76,6 +76,16 @@ fn totals_up_to_the_limit_are_exact() {
 }
 
 #[test]
+fn tiny_weights_do_not_make_a_stopped_run_optimal() {
+    let graph = random_graph(&mut Rng::with_seed(1), 200, 0.3);
+    let weights = Weights::from_reals(vec![1e-15; 200]).unwrap();
+    let spent = Budget::default().with_time_limit(Duration::ZERO);
+    let set = stable_set(&graph, &weights, &Options::default(), &spent).unwrap();
+    assert_eq!([set.status(), clique(&graph, &weights, &spent).status()], [Status::Feasible; 2]);
+    assert_eq!(clique(&graph, &weights, &Budget::default()).status(), Status::Optimal);
+}
+
+#[test]
 fn with_no_time_there_is_still_a_clique_and_a_bound() {
     for density in [0.3, 0.9] {
         let graph = random_graph(&mut Rng::with_seed(1), 200, density);

@@ -10,11 +10,11 @@ use nmrf_testkit::graphs::{
 };
 
 fn check(graph: &Graph, found: &Partition) {
-    let labels = found.labels();
+    let labels = found.solution();
     assert!(labels.len() == graph.vertex_count() && graph.is_clique(found.witness()));
     assert!(graph.edges().all(|(u, v)| labels[u] != labels[v]));
-    assert!((0..found.count()).all(|label| labels.contains(&label)));
-    assert!(found.witness().len() <= found.bound() && found.bound() <= found.count());
+    assert!((0..found.value()).all(|label| labels.contains(&label)));
+    assert!(found.witness().len() <= found.bound() && found.bound() <= found.value());
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn colourings_and_covers_are_least() {
         let least = chromatic_number(&graph);
         for found in [color(&graph, &budget), clique_cover(&graph.complement(), &budget)] {
             check(&graph, &found);
-            assert_eq!((found.count(), found.status()), (least, Status::Optimal), "seed {seed}");
+            assert_eq!((found.value(), found.status()), (least, Status::Optimal), "seed {seed}");
         }
     }
 }
@@ -40,7 +40,7 @@ fn perfect_graphs_come_with_a_clique_of_the_same_size() {
         for (graph, other) in [(&graph, &complement), (&complement, &graph)] {
             for found in [color(graph, &budget), clique_cover(other, &budget)] {
                 check(graph, &found);
-                assert_eq!(found.count(), found.witness().len(), "{class:?}, seed {seed}");
+                assert_eq!(found.value(), found.witness().len(), "{class:?}, seed {seed}");
             }
         }
     }
@@ -51,7 +51,7 @@ fn search_proves_what_no_clique_does() {
     let graph = mycielskian(&mycielskian(&families::hole(5)));
     let found = color(&graph, &Budget::default());
     check(&graph, &found);
-    assert_eq!((found.count(), found.bound(), found.witness().len()), (5, 5, 2));
+    assert_eq!((found.value(), found.bound(), found.witness().len()), (5, 5, 2));
 }
 
 #[test]
@@ -60,9 +60,9 @@ fn a_grid_with_a_triangle_takes_three_colours_and_no_graph_takes_none() {
         [(with_ear(&families::grid(8, 8), 0, 1, 1), 3), (families::edgeless(0), 0)]
     {
         let found = color(&graph, &Budget::default());
-        assert_eq!((found.count(), found.witness().len()), (least, least));
+        assert_eq!((found.value(), found.witness().len()), (least, least));
     }
-    assert_eq!(clique_cover(&families::edgeless(0), &Budget::default()).count(), 0);
+    assert_eq!(clique_cover(&families::edgeless(0), &Budget::default()).value(), 0);
 }
 
 #[test]
@@ -76,5 +76,5 @@ fn without_time_or_memory_there_are_still_both_bounds() {
     let graph = random_geometric(rng, 400, 8.0);
     let found = clique_cover(&graph, &Budget::default().with_memory_limit(1 << 20));
     check(&graph.complement(), &found);
-    assert!(4 * found.count() < 5 * found.bound());
+    assert!(4 * found.value() < 5 * found.bound());
 }

@@ -19,8 +19,12 @@ fn every_class_and_its_complement_agrees_with_enumeration() {
         let graph = if rng.bool() { graph.complement() } else { graph };
         let weights = random_weights(rng, graph.vertex_count());
         let budget = Budget::default();
-        let found =
-            nmrf_mwss::solve_perfect(&graph, &weights, Goal::exact(-1), &mut budget.meter());
+        let found = nmrf_mwss::solver::solve_perfect(
+            &graph,
+            &weights,
+            Goal::exact(-1),
+            &mut budget.meter(),
+        );
         let (bound, (set, value)) = found.map(|own| (own.bound, own.best.unwrap())).unwrap();
         assert!(is_stable(&graph, &set), "seed {seed}");
         assert_eq!([value, bound], [heaviest_stable_weight(&graph, &weights); 2], "seed {seed}");
@@ -35,7 +39,7 @@ fn large_perfect_graphs_are_proved_with_little_work() {
         let graph = if rng.bool() { graph.complement() } else { graph };
         let weights = random_weights(rng, graph.vertex_count());
         let found = Budget::default().meter().limited(1 << 28, |meter| {
-            nmrf_mwss::solve_perfect(&graph, &weights, Goal::exact(-1), meter).unwrap()
+            nmrf_mwss::solver::solve_perfect(&graph, &weights, Goal::exact(-1), meter).unwrap()
         });
         assert_eq!(found.value(), Some(found.bound), "seed {seed}");
         assert!(is_stable(&graph, &found.best.unwrap().0), "seed {seed}");

@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use nmrf_core::{Budget, Goal, Number, Status, Weights};
 use nmrf_graph::{Graph, families};
-use nmrf_mwss::{Options, search, stable_set, stable_set_of_most_vertices};
+use nmrf_mwss::solver::search;
+use nmrf_mwss::{Options, stable_set, stable_set_of_most_vertices};
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::{heaviest_stable_weight, is_stable, random_graph, stable_sets};
 

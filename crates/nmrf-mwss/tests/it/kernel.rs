@@ -35,7 +35,7 @@ fn check(seed: u64, rules: &[Rule]) -> bool {
 
 #[test]
 fn each_rule_alone_keeps_the_optimum_and_lifts_every_set() {
-    for rule in Rule::ALL {
+    for &rule in Rule::ALL {
         let applied = (0..600).filter(|&seed| check(seed, &[rule])).count();
         assert!(applied >= 40, "{rule:?} applied only {applied} times");
     }
@@ -45,7 +45,7 @@ fn each_rule_alone_keeps_the_optimum_and_lifts_every_set() {
 fn so_does_any_mixture_of_rules() {
     for seed in 0..3000 {
         let rng = &mut Rng::with_seed(seed);
-        check(seed, &Vec::from_iter(Rule::ALL.into_iter().filter(|_| rng.bool())));
+        check(seed, &Vec::from_iter(Rule::ALL.iter().copied().filter(|_| rng.bool())));
     }
 }
 
@@ -61,7 +61,7 @@ fn a_large_graph_is_lifted_in_its_own_numbering() {
     let rng = &mut Rng::with_seed(1);
     let graph = random_geometric(rng, 70_000, 4.0);
     let weights: Vec<i64> = (0..70_000).map(|_| rng.i64(1..=200)).collect();
-    let kernel = kernel(&graph, &weights, &Rule::ALL);
+    let kernel = kernel(&graph, &weights, Rule::ALL);
     let set = kernel.lift([]);
     assert!(kernel.weights().len() < 700);
     assert!(set.iter().all(|&v| graph.neighbors(v).all(|u| set.binary_search(&u).is_err())));

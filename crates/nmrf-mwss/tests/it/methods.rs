@@ -2,9 +2,9 @@ use std::time::Duration;
 
 use nmrf_core::{Budget, Number, Outcome, Status, Weights};
 use nmrf_graph::{Graph, families};
-use nmrf_lp::Backend;
+use nmrf_lp::LpSolver;
 use nmrf_mwss::{Method, MethodError, Options, stable_set};
-use nmrf_sdp::Engine;
+use nmrf_sdp::SdpSolver;
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::{
     PerfectClass, heaviest_stable_weight, is_stable, random_graph, random_line_of_bipartite,
@@ -13,14 +13,15 @@ use nmrf_testkit::graphs::{
 
 /// Every method that is exact on perfect graphs, with every solver that is built in.
 fn exact_options() -> Vec<Options> {
-    let lp = Backend::available().map(|lp_solver| Options { lp_solver, ..Method::Lp.into() });
-    let engines = Engine::available().filter(|&engine| engine != Engine::Admm);
-    let sdp = engines.map(|sdp_engine| Options { sdp_engine, ..Method::Sdp.into() });
+    let lp =
+        LpSolver::available().map(|lp_solver| Options::from(Method::Lp).with_lp_solver(lp_solver));
+    let solvers = SdpSolver::available().filter(|&solver| solver != SdpSolver::Admm);
+    let sdp = solvers.map(|sdp_solver| Options::from(Method::Sdp).with_sdp_solver(sdp_solver));
     lp.chain(sdp).chain([Method::Smooth.into()]).collect()
 }
 
 fn all_options() -> Vec<Options> {
-    let admm = Options { sdp_engine: Engine::Admm, ..Method::Sdp.into() };
+    let admm = Options::from(Method::Sdp).with_sdp_solver(SdpSolver::Admm);
     [exact_options(), vec![admm, Method::Mplp.into(), Method::Cd2mp.into()]].concat()
 }
 
@@ -47,12 +48,12 @@ fn assert_proved(
     case: impl std::fmt::Debug,
 ) {
     let is_quick =
-        |options: &Options| options.sdp_engine != Engine::Clarabel || integers.len() <= 20;
+        |options: &Options| options.sdp_solver != SdpSolver::Clarabel || integers.len() <= 20;
     for options in exact_options().into_iter().filter(is_quick) {
         let outcome = run(graph, &scaled(integers, unit), options);
         // At a tie Clarabel's cone gives about seven digits, and real weights need nine.
         let is_near = outcome.bound().unwrap().to_f64() <= best as f64 * unit * (1.0 + 1e-5);
-        let is_excused = options.sdp_engine == Engine::Clarabel && unit != 1.0 && is_near;
+        let is_excused = options.sdp_solver == SdpSolver::Clarabel && unit != 1.0 && is_near;
         let status = if is_excused { Status::Optimal } else { outcome.status() };
         let found = (total(&outcome, integers), status);
         assert_eq!(found, (best, Status::Optimal), "{case:?}, {options:?}: {outcome:?}");

@@ -2,7 +2,7 @@ use approx::assert_abs_diff_eq;
 use nmrf_core::{Budget, Weights};
 use nmrf_graph::{Graph, families};
 use nmrf_sdp::nalgebra::DVector;
-use nmrf_sdp::{Engine, Options, Theta, ThetaError, theta, theta_with};
+use nmrf_sdp::{Options, SdpSolver, Theta, ThetaError, theta, theta_metered};
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::random_graph;
 
@@ -33,8 +33,8 @@ fn assert_proved(graph: &Graph, weights: &[f64], found: &Theta) {
 #[test]
 fn the_interval_holds_however_early_the_work_stops() {
     let budget = Budget::default();
-    for (seed, engine) in (0..48).zip(Engine::ALL.into_iter().cycle()) {
-        if !Engine::available().any(|available| available == engine) {
+    for (seed, solver) in (0..48).zip(SdpSolver::ALL.iter().copied().cycle()) {
+        if !SdpSolver::available().any(|available| available == solver) {
             continue;
         }
         let rng = &mut Rng::with_seed(seed);
@@ -43,10 +43,10 @@ fn the_interval_holds_however_early_the_work_stops() {
         let weights: Vec<f64> = (0..23).map(|_| f64::from(rng.u8(..6)) / 3.0).collect();
         let typed = Weights::from_reals(weights.clone()).unwrap();
         for work in [0, 1 << 16, 1 << 18, 1 << 24] {
-            let options = Options { engine, ..Options::default() };
-            let found = budget
-                .meter()
-                .limited(work, |meter| theta_with(&graph, &typed, &options, meter, &|_, _| {}));
+            let options = Options::default().with_solver(solver);
+            let found = budget.meter().limited(work, |meter| {
+                theta_metered(&graph, &typed, &options, 0.0, meter, &|_, _| {})
+            });
             assert_proved(&graph, &weights, &found.unwrap());
         }
     }
@@ -55,8 +55,8 @@ fn the_interval_holds_however_early_the_work_stops() {
 #[test]
 fn shares_come_from_the_diagonal_and_not_from_the_printed_formula() {
     let check = |graph: Graph, weights: &[f64], value: f64, printed: &[f64], shares: &[f64]| {
-        for engine in Engine::available() {
-            let found = run(&graph, weights, engine);
+        for solver in SdpSolver::available() {
+            let found = run(&graph, weights, solver);
             assert_holds(&found, value);
             assert_abs_diff_eq!(found.point.as_slice(), shares, epsilon = 1e-4);
             assert_abs_diff_eq!(
@@ -76,7 +76,7 @@ fn shares_come_from_the_diagonal_and_not_from_the_printed_formula() {
 fn with_little_memory_the_equations_are_solved_without_factorising() {
     let (graph, weights) =
         (families::grid(8, 8), Weights::from_integers((1..=64).collect()).unwrap());
-    let options = Options { engine: Engine::Interior, ..Options::default() };
+    let options = Options::default().with_solver(SdpSolver::Interior);
     let enough = 144 * 64 * 64;
     let within =
         |bytes| theta(&graph, &weights, &options, &Budget::default().with_memory_limit(bytes));
@@ -89,7 +89,7 @@ fn with_little_memory_the_equations_are_solved_without_factorising() {
 
 #[test]
 fn clarabel_is_refused_beyond_its_size_or_when_it_is_missing() {
-    let options = Options { engine: Engine::Clarabel, ..Options::default() };
+    let options = Options::default().with_solver(SdpSolver::Clarabel);
     let refusal =
         theta(&families::hole(200), &Weights::ones(200), &options, &Budget::default()).unwrap_err();
     assert_eq!(refusal == ThetaError::Unavailable, !cfg!(feature = "clarabel-sdp"));

@@ -5,11 +5,11 @@ mod values;
 
 use nmrf_core::{Budget, Weights};
 use nmrf_graph::Graph;
-use nmrf_sdp::{Engine, Options, Theta, theta};
+use nmrf_sdp::{Options, SdpSolver, Theta, theta};
 
-fn run(graph: &Graph, weights: &[f64], engine: Engine) -> Theta {
+fn run(graph: &Graph, weights: &[f64], solver: SdpSolver) -> Theta {
     let weights = Weights::from_reals(weights.to_vec()).unwrap();
-    theta(graph, &weights, &Options { engine, ..Options::default() }, &Budget::default()).unwrap()
+    theta(graph, &weights, &Options::default().with_solver(solver), &Budget::default()).unwrap()
 }
 
 /// `value` may be off in its last digit or two.

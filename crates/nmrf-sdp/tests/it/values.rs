@@ -1,15 +1,15 @@
 use std::f64::consts::PI;
 
 use nmrf_graph::{Graph, families};
-use nmrf_sdp::Engine;
+use nmrf_sdp::SdpSolver;
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::{PerfectClass, heaviest_stable_weight, random_graph};
 
 use crate::{assert_holds, run};
 
 fn check(graph: &Graph, value: f64) {
-    for engine in Engine::available() {
-        assert_holds(&run(graph, &vec![1.0; graph.vertex_count()], engine), value);
+    for solver in SdpSolver::available() {
+        assert_holds(&run(graph, &vec![1.0; graph.vertex_count()], solver), value);
     }
 }
 
@@ -37,8 +37,8 @@ fn trivial_graphs_are_not_special() {
     check(&families::edgeless(7), 7.0);
     check(&families::complete(6), 1.0);
     check(&families::path(4), 2.0);
-    assert!(run(&families::path(4), &[1.0; 4], Engine::Native).upper >= 2.0);
-    assert_holds(&run(&families::path(3), &[0.0, -1.0, 0.0], Engine::Native), 0.0);
+    assert!(run(&families::path(4), &[1.0; 4], SdpSolver::Native).upper >= 2.0);
+    assert_holds(&run(&families::path(3), &[0.0, -1.0, 0.0], SdpSolver::Native), 0.0);
 }
 
 #[test]
@@ -49,9 +49,9 @@ fn on_perfect_graphs_theta_is_the_heaviest_stable_set() {
         let weights: Vec<i64> =
             (0..14).map(|_| rng.i64(-1..=[2, 1000][seed as usize / 8 % 2])).collect();
         let reals: Vec<f64> = weights.iter().map(|&weight| weight as f64).collect();
-        for engine in Engine::available().filter(|&engine| engine != Engine::Admm) {
+        for solver in SdpSolver::available().filter(|&solver| solver != SdpSolver::Admm) {
             assert_holds(
-                &run(&graph, &reals, engine),
+                &run(&graph, &reals, solver),
                 heaviest_stable_weight(&graph, &weights) as f64,
             );
         }
@@ -64,7 +64,7 @@ fn the_engines_agree_on_random_graphs() {
         let graph =
             random_graph(&mut Rng::with_seed(seed), 24, [0.15, 0.5, 0.85][seed as usize % 3]);
         let found: Vec<_> =
-            Engine::available().map(|engine| run(&graph, &[1.0; 24], engine)).collect();
+            SdpSolver::available().map(|solver| run(&graph, &[1.0; 24], solver)).collect();
         let lower = found.iter().map(|theta| theta.lower).fold(0.0, f64::max);
         found.iter().for_each(|theta| assert_holds(theta, lower));
     }
@@ -73,22 +73,22 @@ fn the_engines_agree_on_random_graphs() {
 #[test]
 fn the_scale_of_the_weights_does_not_matter() {
     for unit in [1e-270, 1e-9, 1e18, 1e300] {
-        assert_holds(&run(&families::hole(5), &[unit; 5], Engine::Native), unit * 5_f64.sqrt());
+        assert_holds(&run(&families::hole(5), &[unit; 5], SdpSolver::Native), unit * 5_f64.sqrt());
     }
-    assert_holds(&run(&families::path(3), &[1e-200, 1.0, 1e-200], Engine::Native), 1.0);
+    assert_holds(&run(&families::path(3), &[1e-200, 1.0, 1e-200], SdpSolver::Native), 1.0);
 }
 
 #[test]
 fn a_weighted_rooks_graph_is_an_assignment_problem() {
     // Products of increasing numbers are best matched along the diagonal.
     let weights: Vec<f64> = (0..144).map(|at| ((at / 12 + 1) * (at % 12 + 1)) as f64).collect();
-    assert_holds(&run(&families::rook(12, 12), &weights, Engine::Native), 650.0);
+    assert_holds(&run(&families::rook(12, 12), &weights, SdpSolver::Native), 650.0);
 }
 
 #[test]
 fn a_graph_with_too_many_edges_for_their_equations_is_solved() {
     assert_holds(
-        &run(&families::complete_multipartite(&[70, 70]), &[1.0; 140], Engine::Native),
+        &run(&families::complete_multipartite(&[70, 70]), &[1.0; 140], SdpSolver::Native),
         70.0,
     );
 }

@@ -1,6 +1,6 @@
 //! Images and volumes: a label for each cell, and a penalty where neighbours differ.
 
-use nmrf_compile::BinaryNetwork;
+use nmrf_compile::solver::BinaryNetwork;
 use nmrf_core::{
     Budget, Evidence, Model, ModelError, Outcome, Route, Stage, Table, Unit, Weight, accurate_sum,
     advance, is_forbidden, limits,

@@ -1,6 +1,7 @@
 //! Finds the blocks, and the family of each, with the recognisers that the solver uses.
 
-use nmrf_compile::{Form, MatchingModel, SignedGraph, Thresholds};
+use nmrf_compile::solver::{MatchingModel, Thresholds};
+use nmrf_compile::{Form, SignedGraph};
 use nmrf_core::{Meter, Network, Weight};
 use nmrf_graph::recognize_metered;
 use nmrf_reduce::Planner;

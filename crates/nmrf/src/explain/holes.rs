@@ -1,6 +1,6 @@
 //! Decides whether a block's pruned NMRF is perfect, even where its edges are too many to build.
 
-use nmrf_compile::Nmrf;
+use nmrf_compile::solver::Nmrf;
 use nmrf_core::{Meter, Network};
 use nmrf_graph::{Graph, Hole, Perfection, recognize_metered};
 

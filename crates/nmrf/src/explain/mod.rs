@@ -7,7 +7,8 @@ mod picture;
 mod svg;
 mod text;
 
-use nmrf_compile::{Form, Literal, Nmrf};
+use nmrf_compile::solver::Nmrf;
+use nmrf_compile::{Form, Literal};
 use nmrf_core::{Budget, Evidence, Meter, Model, Network, Quantization, is_forbidden, table_size};
 use nmrf_graph::HoleKind;
 
@@ -19,7 +20,7 @@ const MOST_ENTRIES: usize = 1 << 23;
 /// Edges are counted exactly up to about this many.
 const MOST_EDGES: usize = 1 << 22;
 
-/// The structure of a model, from [`explain`]. All indices are the model's own.
+/// The structure of a model, from [`explain()`]. All indices are the model's own.
 #[derive(Clone, Debug)]
 pub struct Explanation {
     /// The blocks among the variables that evidence and zeros leave open, largest first.
@@ -35,6 +36,7 @@ pub struct Explanation {
 
 /// A part of a model that no single variable cuts in two.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Block {
     /// Its variables, in ascending order.
     pub variables: Vec<usize>,
@@ -112,6 +114,7 @@ pub enum Obstruction {
 
 /// The size of an NMRF.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct NmrfSize {
     /// Its vertices.
     pub vertices: usize,
@@ -127,7 +130,7 @@ pub struct NmrfSize {
 /// has less to do, and many hard blocks are quickly proved all the same.
 ///
 /// ```
-/// use nmrf::explain::{Class, explain};
+/// use nmrf::explain::Class;
 /// use nmrf::{Budget, Evidence, Model, Table};
 ///
 /// let mut model = Model::new();
@@ -135,7 +138,7 @@ pub struct NmrfSize {
 /// for at in 0..3 {
 ///     model.add_factor(&[ring[at], ring[(at + 1) % 3]], Table::costs(&[1.0, 0.0, 0.0, 1.0]))?;
 /// }
-/// let explanation = explain(&model, &Evidence::new(), &Budget::default());
+/// let explanation = nmrf::explain(&model, &Evidence::new(), &Budget::default());
 /// assert_eq!(explanation.is_tractable(), Some(true));
 /// assert_eq!(explanation.blocks[0].class, Class::Signed(nmrf::compile::Form::T { m: 1, n: 0 }));
 /// print!("{}", explanation.display(&model));
@@ -228,7 +231,7 @@ fn compile(
     let sizes = model.graph().factors().map(|factor| table_size(model.domains(), factor.scope));
     let is_small = sizes.fold(0, usize::saturating_add) <= MOST_ENTRIES;
     let is_compact = network.work() <= MOST_ENTRIES;
-    let options = nmrf_compile::Options::for_scores(quantization);
+    let options = nmrf_compile::solver::Pruning::for_scores(quantization);
     [
         is_small.then(|| Nmrf::raw(model, evidence, quantization, meter).ok()).flatten(),
         is_compact.then(|| Nmrf::pruned(network, &options, meter).ok()).flatten(),

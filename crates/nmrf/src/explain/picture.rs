@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use nmrf_compile::{Literal, Nmrf, Thresholds};
+use nmrf_compile::Literal;
+use nmrf_compile::solver::{Nmrf, Thresholds};
 use nmrf_core::{Budget, Incidence};
 
 use super::{Block, Obstruction, Open, worst};

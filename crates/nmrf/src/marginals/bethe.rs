@@ -1,6 +1,7 @@
 //! The global optimum of the Bethe approximation: tightens the box, then solves ever finer meshes.
 
-use nmrf_compile::{SignedEdge, SignedGraph, Thresholds};
+use nmrf_compile::solver::Thresholds;
+use nmrf_compile::{SignedEdge, SignedGraph};
 use nmrf_core::{Budget, Evidence, Meter, Model, Network, Posterior, Stopped, limits};
 use nmrf_message::{BetheBox, Mesh, Pairwise};
 

@@ -1,41 +1,22 @@
 //! Marginals and log Z: exact where that fits the budget, and otherwise approximate.
 
 mod bethe;
+mod options;
 
 use nmrf_core::{Budget, Evidence, Model, Network, Posterior, Status, is_forbidden};
-use nmrf_message::{BeliefPropagation, Convergence, NotPairwise};
+use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, sum_product};
 use nmrf_reduce::{JunctionError, JunctionTree};
 
 use crate::Options;
 use crate::pipeline::Pipeline;
+pub use options::{MarginalMethod, MarginalOptions};
 
 /// The share of a time limit that the exact method gets, when another has to follow if it fails.
 const EXACT_SHARE: f64 = 0.8;
 
-/// How to find marginals.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MarginalMethod {
-    /// Exact if that fits the budget, and otherwise belief propagation with these settings.
-    Auto(BeliefPropagation),
-    /// A junction tree, or an error if that does not fit the budget.
-    Exact,
-    /// Sum-product belief propagation.
-    BeliefPropagation(BeliefPropagation),
-    /// The global optimum of the Bethe approximation, for balanced binary pairwise models.
-    Bethe {
-        /// How far log Z_B may be above the value that is returned.
-        epsilon: f64,
-    },
-}
-
-impl Default for MarginalMethod {
-    fn default() -> Self {
-        Self::Auto(BeliefPropagation::default())
-    }
-}
-
 /// Marginals and log Z, with how far they can be trusted.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Inference {
     /// The answer. Whatever the method, evidence is only called impossible if that is proved.
     pub posterior: Posterior,
@@ -65,6 +46,15 @@ pub enum Accuracy {
 }
 
 impl Inference {
+    /// The method that gave the answer, which is never [`MarginalMethod::Auto`].
+    pub fn method(&self) -> MarginalMethod {
+        match self.accuracy {
+            Accuracy::Exact => MarginalMethod::Exact,
+            Accuracy::BeliefPropagation { .. } => MarginalMethod::BeliefPropagation,
+            Accuracy::Bethe { .. } => MarginalMethod::Bethe,
+        }
+    }
+
     /// Whether the answer is exact but for rounding.
     pub fn is_exact(&self) -> bool {
         match self.accuracy {
@@ -76,10 +66,16 @@ impl Inference {
     }
 }
 
-/// Why a method does not apply to a model.
+/// Why there are no marginals.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MarginalError {
+    /// An option of belief propagation is out of range.
+    #[error(transparent)]
+    Propagation(#[from] BeliefError),
+    /// Epsilon is negative or NaN.
+    #[error("epsilon is {0}; it must be at least 0")]
+    Epsilon(f64),
     /// The exact method does not fit the budget.
     #[error(transparent)]
     Junction(#[from] JunctionError),
@@ -108,7 +104,7 @@ pub enum MarginalError {
 /// The distribution of each variable given `evidence`, and log Z.
 ///
 /// ```
-/// use nmrf::{Budget, Evidence, MarginalMethod, Model, Table};
+/// use nmrf::{Budget, Evidence, MarginalOptions, Model, Table};
 ///
 /// let mut model = Model::new();
 /// let [rain, wet] = [model.add_variable(2)?, model.add_variable(2)?];
@@ -117,7 +113,8 @@ pub enum MarginalError {
 /// let mut evidence = Evidence::new();
 /// evidence.observe(&model, wet, 1)?;
 ///
-/// let found = nmrf::marginals(&model, &evidence, MarginalMethod::default(), &Budget::default())?;
+/// let options = MarginalOptions::default();
+/// let found = nmrf::marginals(&model, &evidence, &options, &Budget::default())?;
 /// assert!(found.is_exact());
 /// assert!((found.posterior.log_z.exp() - 0.4).abs() < 1e-12);
 /// assert!((found.posterior.marginals.unwrap()[rain][1] - 0.5).abs() < 1e-12);
@@ -125,28 +122,38 @@ pub enum MarginalError {
 /// ```
 ///
 /// # Errors
-/// If the method does not apply to the model, or does not fit the budget. Only a cost cutoff can
-/// make [`MarginalMethod::Auto`] or belief propagation fail.
+/// If an option is out of range, or the method does not apply to the model or does not fit the
+/// budget. Only a cost cutoff keeps [`MarginalMethod::Auto`] and belief propagation from a model.
 ///
 /// # Panics
-/// If `evidence` was made for a model with other variables, or the damping is out of range.
+/// If `evidence` was made for a model with other variables.
+///
+/// # References
+///
+/// Jensen, Lauritzen and Olesen, "Bayesian updating in causal probabilistic networks by local
+/// computations". Kschischang, Frey and Loeliger, "Factor graphs and the sum-product algorithm".
+/// Weller and Jebara, "Approximating the Bethe partition function".
 pub fn marginals(
     model: &Model,
     evidence: &Evidence,
-    method: MarginalMethod,
+    options: &MarginalOptions,
     budget: &Budget,
 ) -> Result<Inference, MarginalError> {
+    let MarginalOptions { method, propagation, epsilon } = *options;
+    propagation.check()?;
+    if epsilon.is_nan() || epsilon < 0.0 {
+        return Err(MarginalError::Epsilon(epsilon));
+    }
+    let propagate = |instead_of| propagate(model, evidence, &propagation, instead_of, budget);
     let found = match method {
-        MarginalMethod::Auto(settings) => {
+        MarginalMethod::Auto => {
             let share = budget.remaining().map(|left| left.mul_f64(EXACT_SHARE));
             exact(model, evidence, &share.into_iter().fold(budget.clone(), Budget::with_time_limit))
-                .unwrap_or_else(|error| propagate(model, evidence, settings, Some(error), budget))
+                .or_else(|error| propagate(Some(error)))?
         }
         MarginalMethod::Exact => exact(model, evidence, budget)?,
-        MarginalMethod::BeliefPropagation(settings) => {
-            propagate(model, evidence, settings, None, budget)
-        }
-        MarginalMethod::Bethe { epsilon } => bethe::optimum(model, evidence, epsilon, budget)?,
+        MarginalMethod::BeliefPropagation => propagate(None)?,
+        MarginalMethod::Bethe => bethe::optimum(model, evidence, epsilon, budget)?,
     };
     if cutoff_matters(model, found.posterior.log_z) {
         Err(MarginalError::Cutoff)
@@ -164,17 +171,17 @@ fn exact(model: &Model, evidence: &Evidence, budget: &Budget) -> Result<Inferenc
 fn propagate(
     model: &Model,
     evidence: &Evidence,
-    settings: BeliefPropagation,
+    options: &BeliefOptions,
     instead_of: Option<JunctionError>,
     budget: &Budget,
-) -> Inference {
-    let beliefs = settings.sum_product(model, evidence, budget);
+) -> Result<Inference, BeliefError> {
+    let beliefs = sum_product(model, evidence, options, budget)?;
     let accuracy = Accuracy::BeliefPropagation { convergence: beliefs.convergence, instead_of };
     let mut found = Inference { posterior: beliefs.posterior, accuracy };
     if !found.is_exact() && is_refuted(model, evidence, budget) {
         found.posterior = Posterior::IMPOSSIBLE;
     }
-    found
+    Ok(found)
 }
 
 /// Whether a short search proves the evidence impossible. Messages miss contradictions on cycles.

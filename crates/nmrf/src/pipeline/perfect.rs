@@ -3,7 +3,7 @@
 //! Compiling costs more than a sweep of ascent. So it comes first only if the tables are sparse as
 //! they are given, and otherwise once ascent has stalled; and a sample is compiled before the whole.
 
-use nmrf_compile::{Nmrf, Options, Thresholds};
+use nmrf_compile::solver::{Nmrf, Pruning, Thresholds};
 use nmrf_core::{
     Bracket, Goal, Incidence, Meter, Network, Reparameterization, Stage, TableView, Weight,
     is_forbidden,
@@ -16,12 +16,12 @@ use super::{Answer, Pipeline};
 use crate::Technique;
 
 /// What rounding may leave of a sum of entries that cancel.
-pub(crate) const RESIDUE: Weight = 32;
+pub(crate) const RESIDUE: Weight = Pruning::RESIDUE;
 /// A network with fewer states is solved sooner than it is compiled.
 const FEWEST_STATES: usize = 64;
 
 /// How the solver prunes: by closed forms alone.
-pub(crate) const PRUNING: Options = Options { residue: RESIDUE, lp_entries: 0 };
+pub(crate) const PRUNING: Pruning = Pruning { residue: RESIDUE, lp_entries: 0 };
 
 /// The edges of the largest graph that is worth building for `network`.
 pub(super) fn most_edges(network: &Network, meter: &Meter<'_>) -> usize {
@@ -134,7 +134,7 @@ impl Pipeline<'_> {
         let effort = (1 << 26) + 256 * (graph.vertex_count() + graph.edge_count()) as u64;
         let perfection = meter.limited(effort, |meter| recognize_metered(graph, meter));
         matches!(perfection, Perfection::Perfect(_)).then(|| self.route.visit(Stage::StableSet))?;
-        nmrf_mwss::solve_perfect(graph, weights, goal, meter)
+        nmrf_mwss::solver::solve_perfect(graph, weights, goal, meter)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A small piece of a network, whose NMRF usually shows at once that the whole one's is not perfect.
 
-use nmrf_compile::Nmrf;
+use nmrf_compile::solver::Nmrf;
 use nmrf_core::{Incidence, Meter, Network, TableView, table_size};
 use nmrf_graph::recognize_metered;
 

@@ -2,7 +2,7 @@
 //!
 //! Every recogniser stops at the first table that does not fit, so other models pay next to nothing.
 
-use nmrf_compile::{MatchingModel, Thresholds};
+use nmrf_compile::solver::{MatchingModel, Thresholds};
 use nmrf_core::{Goal, Meter, Network, Stage, Weight};
 
 use super::perfect::{RESIDUE, most_edges, own_goal};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nmrf::message::{BetheBox, Pairwise};
 use nmrf::{
-    Accuracy, BeliefPropagation, Budget, Evidence, Inference, MarginalError, MarginalMethod, Model,
+    Accuracy, Budget, Evidence, Inference, MarginalError, MarginalMethod, MarginalOptions, Model,
     Posterior, Table,
 };
 use nmrf_testkit::Rng;
@@ -17,7 +17,7 @@ fn complete(order: usize) -> impl Iterator<Item = [usize; 2]> {
 }
 
 fn run(model: &Model, method: MarginalMethod) -> Result<Inference, MarginalError> {
-    nmrf::marginals(model, &Evidence::new(), method, &Budget::default())
+    nmrf::marginals(model, &Evidence::new(), &method.into(), &Budget::default())
 }
 
 fn bethe(
@@ -26,7 +26,8 @@ fn bethe(
     epsilon: f64,
     budget: &Budget,
 ) -> Result<(Posterior, [f64; 2]), MarginalError> {
-    let found = nmrf::marginals(model, evidence, MarginalMethod::Bethe { epsilon }, budget)?;
+    let options = MarginalOptions::from(MarginalMethod::Bethe).with_epsilon(epsilon);
+    let found = nmrf::marginals(model, evidence, &options, budget)?;
     let Accuracy::Bethe { interval } = found.accuracy else { panic!("{found:?}") };
     Ok((found.posterior, interval))
 }
@@ -59,7 +60,7 @@ fn the_bethe_optima_of_a_path_a_triangle_and_k4() {
         assert!(low <= found.log_z && found.log_z <= high && high - low <= 1e-5);
     }
     // Belief propagation converges, to a saddle between the two optima.
-    let stuck = run(&k4, MarginalMethod::BeliefPropagation(BeliefPropagation::default())).unwrap();
+    let stuck = run(&k4, MarginalMethod::BeliefPropagation).unwrap();
     assert!(
         matches!(stuck.accuracy, Accuracy::BeliefPropagation { convergence, .. } if convergence.converged)
     );
@@ -159,9 +160,7 @@ fn a_contradiction_around_a_cycle_is_impossible_by_any_method() {
     for ends in complete(3) {
         model.add_factor(&ends, Table::probabilities(&[0.0, 1.0, 1.0, 0.0])).unwrap();
     }
-    for method in
-        [MarginalMethod::Exact, MarginalMethod::BeliefPropagation(BeliefPropagation::default())]
-    {
+    for method in [MarginalMethod::Exact, MarginalMethod::BeliefPropagation] {
         assert_eq!(run(&model, method).unwrap().posterior, Posterior::IMPOSSIBLE);
     }
 }
@@ -177,4 +176,18 @@ fn a_cutoff_is_refused_only_where_it_would_change_the_answer() {
             is_refused.then_some(MarginalError::Cutoff)
         );
     }
+}
+
+#[test]
+fn options_out_of_range_are_refused_whatever_the_method() {
+    let refusal = |options| {
+        let found = nmrf::marginals(&Model::new(), &Evidence::new(), &options, &Budget::default());
+        found.unwrap_err().to_string()
+    };
+    let options = MarginalOptions::default();
+    assert_eq!(refusal(options.with_epsilon(f64::NAN)), "epsilon is NaN; it must be at least 0");
+    assert_eq!(
+        refusal(options.with_propagation(options.propagation.with_damping(2.0))),
+        "the damping is 2; it must be at least 0 and below 1"
+    );
 }

@@ -2,17 +2,18 @@
 
 use approx::assert_abs_diff_eq;
 use nmrf::graph::families;
-use nmrf::lp::Backend;
+use nmrf::lp::LpSolver;
 use nmrf::mwss::{Method, Options};
-use nmrf::sdp::Engine;
+use nmrf::sdp::SdpSolver;
 use nmrf::{Budget, Evidence, Model, Outcome, Status, Table, map, map_by_stable_set};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::{Shape, best_score, random_evidence, random_model};
 use nmrf_testkit::tractable::{associative_model, matching_model, tree_model};
 
 fn all_options() -> Vec<Options> {
-    let lp = Backend::available().map(|lp_solver| Options { lp_solver, ..Method::Lp.into() });
-    let others = Method::ALL.into_iter().filter(|&method| method != Method::Lp);
+    let lp =
+        LpSolver::available().map(|lp_solver| Options::from(Method::Lp).with_lp_solver(lp_solver));
+    let others = Method::ALL.iter().copied().filter(|&method| method != Method::Lp);
     others.map(Options::from).chain(lp).collect()
 }
 
@@ -22,9 +23,11 @@ fn solve(model: &Model, options: &Options) -> Outcome<Vec<usize>> {
 
 fn assert_every_method_solves(model: &Model, may_mplp_stall: bool, seed: u64) {
     let best = map(model, &Evidence::new(), &nmrf::Options::default(), &Budget::default());
-    // The reference engine is slow, so it gets only the first model of each family.
-    let reference = Engine::available().filter(|&engine| engine == Engine::Clarabel && seed == 0);
-    let reference = reference.map(|sdp_engine| Options { sdp_engine, ..Method::Sdp.into() });
+    // The reference solver is slow, so it gets only the first model of each family.
+    let reference =
+        SdpSolver::available().filter(|&solver| solver == SdpSolver::Clarabel && seed == 0);
+    let reference =
+        reference.map(|sdp_solver| Options::from(Method::Sdp).with_sdp_solver(sdp_solver));
     for options in all_options().into_iter().chain(reference) {
         let outcome = solve(model, &options);
         let may_stall = options.method == Method::Mplp && may_mplp_stall;
@@ -109,10 +112,10 @@ fn a_junction_tree_can_leave_the_clique_lp_with_a_gap() {
     });
     let (budget, evidence) = (Budget::default(), Evidence::new());
     let meter = &mut budget.meter();
-    let quantization = nmrf::Network::from_model(&model, &evidence).1;
-    let raw = nmrf::compile::Nmrf::raw(&model, &evidence, &quantization, meter).unwrap();
+    let quantization = nmrf::solver::Network::from_model(&model, &evidence).1;
+    let raw = nmrf::compile::solver::Nmrf::raw(&model, &evidence, &quantization, meter).unwrap();
     let (graph, weights) = (raw.graph(meter).unwrap(), raw.weights());
-    let mut lp = nmrf::lp::CliqueLp::new(&graph, Backend::default(), meter).unwrap();
+    let mut lp = nmrf::lp::CliqueLp::new(&graph, LpSolver::default(), meter).unwrap();
     let bound = raw.score_of(lp.solve(&weights, meter).unwrap().bound).unwrap();
     assert_abs_diff_eq!(quantization.scale().to_f64(bound), 2.5, epsilon = 1e-9);
     assert_eq!(best_score(&model, &evidence), Some(2.0));

@@ -1,0 +1,46 @@
+//! Between the user's weights and the solvers' fixed point: the goal on the way in, and the answer on the way out.
+
+use nmrf_core::{Bracket, Budget, Goal, Outcome, Progress, Route, Weight, Weights};
+
+/// A listener that passes on to `budget` what it hears, in the user's terms.
+pub(crate) fn reporter(weights: &Weights, budget: &Budget) -> impl Fn(Option<Weight>, Weight) {
+    let real = |weight: Weight| weights.scale().to_f64(weight);
+    move |value, bound| budget.report(Progress { value: value.map(real), bound: real(bound) })
+}
+
+pub(crate) fn goal_for(weights: &Weights) -> Goal {
+    Goal::optimal(-1, weights.scale(), weights.is_integral()).scale_free()
+}
+
+pub(crate) fn set_of(bracket: Bracket<Vec<usize>>) -> Vec<usize> {
+    bracket.best.map(|(set, _)| set).unwrap_or_default()
+}
+
+pub(crate) fn outcome(
+    weights: &Weights,
+    set: Vec<usize>,
+    bound: Weight,
+    route: Route,
+) -> Outcome<Vec<usize>> {
+    let value = weights.total(set.iter().copied());
+    Outcome::new(Some((sorted(set), value)), Some(weights.bound(bound)), weights.rounding(), route)
+        .scale_free()
+}
+
+/// The answer to `goal` that a set of weight `value` and a bound make.
+pub(crate) fn bracket(
+    mut goal: Goal,
+    set: Vec<usize>,
+    value: Weight,
+    bound: Weight,
+) -> Bracket<Vec<usize>> {
+    let mut bracket = Bracket::bounded(Weight::MAX);
+    bracket.offer(&mut goal, value, || sorted(set));
+    bracket.tighten(&goal, bound);
+    bracket
+}
+
+pub(crate) fn sorted(mut set: Vec<usize>) -> Vec<usize> {
+    set.sort_unstable();
+    set
+}
