@@ -248,6 +248,20 @@ impl<T> FactorGraph<T> {
         self.entries.len()
     }
 
+    /// The number of states in all the tuples that sparse tables list.
+    pub(crate) fn stored_states(&self) -> usize {
+        self.tuples.len()
+    }
+
+    /// The bytes that the variables, factors and tables take.
+    pub(crate) fn bytes(&self) -> usize {
+        let words = self.domains.len() + self.scopes.variables.len() + self.tuples.len();
+        words * size_of::<usize>()
+            + self.factor_count() * 2 * size_of::<u32>()
+            + size_of_val(&self.layouts[..])
+            + size_of_val(&self.entries[..])
+    }
+
     /// The variables of `factor`.
     #[inline]
     pub fn scope(&self, factor: usize) -> &[usize] {

@@ -20,7 +20,7 @@ pub use evidence::{Evidence, EvidenceError};
 pub use factor_graph::{Factor, FactorGraph, Scopes, TableView, advance, table_size};
 pub use incidence::{Incidence, Slot};
 pub use marginals::{Marginals, Posterior};
-pub use model::{Model, ModelError, Table, Unit};
+pub use model::{Model, ModelError, Objective, Sense, Table, Unit};
 pub use network::{
     FORBIDDEN, Marginalizer, Network, Quantization, Reparameterization, is_coarse, is_forbidden,
     sum,

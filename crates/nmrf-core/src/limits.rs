@@ -8,5 +8,6 @@ pub const DOMAIN: usize = 1 << 24;
 pub const STATES: usize = 1 << 29;
 /// Factors in a model.
 pub const FACTORS: usize = 1 << 29;
-/// Stored entries of all tables together, and likewise the total length of all scopes.
+/// Stored entries of all tables together, and likewise the total length of all scopes, and of all
+/// listed tuples.
 pub const ENTRIES: usize = 1 << 30;

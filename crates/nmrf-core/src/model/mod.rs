@@ -3,9 +3,13 @@
 mod bayesian;
 mod error;
 mod names;
+mod objective;
 mod table;
 
+use std::borrow::Cow;
+
 pub use error::ModelError;
+pub use objective::{Objective, Sense};
 pub use table::{Table, Unit};
 
 use crate::weight::accurate_sum;
@@ -15,12 +19,16 @@ use names::{Named, Names};
 /// A discrete graphical model. The score of an assignment is the sum of its factors' log-potentials.
 ///
 /// Variables, states and factors are numbered from 0 in the order in which they are added.
+///
+/// Solvers maximise the score and report it. For a model read from a file of costs, the
+/// [`objective`](Self::objective) turns a score into the file's own value.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     graph: FactorGraph<f64>,
     names: Names,
     states: usize,
     cutoff: Option<f64>,
+    objective: Objective,
 }
 
 impl Model {
@@ -49,8 +57,22 @@ impl Model {
     ) -> Result<usize, ModelError> {
         let named =
             Named { variable: name.into(), states: states.into_iter().map(Into::into).collect() };
+        let states = named.states.len();
+        self.add_with_names(named, states)
+    }
+
+    /// Adds a variable with a name and `states` states that have none, and returns its index.
+    pub fn add_variable_with_name(
+        &mut self,
+        name: impl Into<String>,
+        states: usize,
+    ) -> Result<usize, ModelError> {
+        self.add_with_names(Named { variable: name.into(), states: Vec::new() }, states)
+    }
+
+    fn add_with_names(&mut self, named: Named, states: usize) -> Result<usize, ModelError> {
         self.names.check(&named)?;
-        let variable = self.add_variable(named.states.len())?;
+        let variable = self.add_variable(states)?;
         self.names.insert(variable, named);
         Ok(variable)
     }
@@ -75,8 +97,13 @@ impl Model {
             TableView::Sparse { default, tuples, values } => {
                 self.check_numbers(unit, &[default])?;
                 self.check_numbers(unit, values)?;
-                sorted = self.sort_tuples(scope, tuples, values)?;
-                view = TableView::Sparse { default, tuples: &sorted.0, values: &sorted.1 };
+                self.check_tuples(scope, tuples, values)?;
+                if !tuples.chunks(scope.len().max(1)).is_sorted_by(|one, next| one < next)
+                    || scope.is_empty()
+                {
+                    sorted = sort_tuples(scope.len(), tuples, values)?;
+                    view = TableView::Sparse { default, tuples: &sorted.0, values: &sorted.1 };
+                }
             }
         }
         let table =
@@ -106,6 +133,34 @@ impl Model {
         self.check_numbers(Unit::Cost, &[cost])?;
         self.cutoff = Some(-cost);
         Ok(())
+    }
+
+    /// Says what the scores stand for. It changes no table, and no solver's answer.
+    pub fn set_objective(&mut self, objective: Objective) {
+        self.objective = objective;
+    }
+
+    /// What the scores stand for.
+    pub fn objective(&self) -> Objective {
+        self.objective
+    }
+
+    /// This model with scores in whole units of its objective, where they counted decimals.
+    /// The score is then the log-potential of the distribution that the costs define.
+    pub fn unscaled(&self) -> Cow<'_, Self> {
+        let Objective::Sum { sense, decimals: 1.. } = self.objective else {
+            return Cow::Borrowed(self);
+        };
+        let (mut model, scale) = (self.clone(), self.objective.scale());
+        let scores = model.graph.all_stored_mut().iter_mut().chain(&mut model.cutoff);
+        scores.for_each(|score| *score /= scale);
+        model.objective = Objective::Sum { sense, decimals: 0 };
+        Cow::Owned(model)
+    }
+
+    /// About how many bytes the model holds, with a number for each state, which every solver adds.
+    pub fn bytes(&self) -> usize {
+        self.graph.bytes() + self.names.bytes() + self.states * size_of::<f64>()
     }
 
     /// Makes room for this many more factors, variables in their scopes, and table entries.
@@ -165,7 +220,7 @@ impl Model {
 
     /// The names of the states of `variable`, if they have any.
     pub fn state_names(&self, variable: usize) -> Option<&[String]> {
-        Some(&self.names.get(variable)?.states)
+        Some(&self.names.get(variable)?.states[..]).filter(|names| !names.is_empty())
     }
 
     /// The variable with this name.
@@ -220,12 +275,14 @@ impl Model {
         }
     }
 
-    fn sort_tuples(
+    fn check_tuples(
         &self,
         scope: &[usize],
         tuples: &[usize],
         values: &[f64],
-    ) -> Result<(Vec<usize>, Vec<f64>), ModelError> {
+    ) -> Result<(), ModelError> {
+        let listed = self.graph.stored_states() + tuples.len();
+        within("states in all listed tuples", listed, limits::ENTRIES)?;
         let arity = scope.len();
         if tuples.len() != arity * values.len() {
             return Err(ModelError::WrongTupleLength {
@@ -237,15 +294,23 @@ impl Model {
         for (&variable, &state) in scope.iter().cycle().zip(tuples) {
             self.check_state(variable, state)?;
         }
-        let tuple = |index: usize| &tuples[index * arity..][..arity];
-        let mut order: Vec<usize> = (0..values.len()).collect();
-        order.sort_unstable_by_key(|&index| tuple(index));
-        if let Some(pair) = order.windows(2).find(|pair| tuple(pair[0]) == tuple(pair[1])) {
-            return Err(ModelError::RepeatedTuple(tuple(pair[0]).to_vec()));
-        }
-        let sorted_tuples = order.iter().flat_map(|&index| tuple(index)).copied().collect();
-        Ok((sorted_tuples, order.iter().map(|&index| values[index]).collect()))
+        Ok(())
     }
+}
+
+fn sort_tuples(
+    arity: usize,
+    tuples: &[usize],
+    values: &[f64],
+) -> Result<(Vec<usize>, Vec<f64>), ModelError> {
+    let tuple = |index: usize| &tuples[index * arity..][..arity];
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_unstable_by_key(|&index| tuple(index));
+    if let Some(pair) = order.windows(2).find(|pair| tuple(pair[0]) == tuple(pair[1])) {
+        return Err(ModelError::RepeatedTuple(tuple(pair[0]).to_vec()));
+    }
+    let sorted_tuples = order.iter().flat_map(|&index| tuple(index)).copied().collect();
+    Ok((sorted_tuples, order.iter().map(|&index| values[index]).collect()))
 }
 
 fn check_pair(scope: &[usize]) -> Result<(), ModelError> {

@@ -9,17 +9,23 @@ use super::ModelError;
 pub(super) struct Names {
     variables: Vec<Option<Named>>,
     index: FxHashMap<String, usize>,
+    bytes: usize,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Named {
     pub variable: String,
+    /// Empty if the states have no names.
     pub states: Vec<String>,
 }
 
 impl Names {
     pub fn is_empty(&self) -> bool {
         self.index.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.variables.len() * size_of::<Option<Named>>()
     }
 
     pub fn get(&self, variable: usize) -> Option<&Named> {
@@ -45,6 +51,9 @@ impl Names {
     }
 
     pub fn insert(&mut self, variable: usize, named: Named) {
+        // A string takes its header, and a block of the allocator's.
+        let names = [&named.variable; 2].into_iter().chain(&named.states);
+        self.bytes += names.map(|name| name.len() + 56).sum::<usize>();
         self.index.insert(named.variable.clone(), variable);
         self.variables.resize(variable, None);
         self.variables.push(Some(named));

@@ -46,8 +46,7 @@ impl Network {
         let spans = spans(model, least.max(model.cutoff()), arch);
         let span_of = |factor: usize| spans[source.table_index(factor)];
         let factors = 0..source.factor_count();
-        let total: f64 = factors.clone().map(|factor| span_of(factor).magnitude()).sum();
-        let scale = Scale::fitting(total, BITS);
+        let scale = fitting_scale(model, &spans);
         let integral = scale.exponent() > 0
             && (0..source.table_count())
                 .all(|table| spans[table].is_integral(source.stored(table)));
@@ -94,6 +93,14 @@ impl Network {
         let margin = if integral { 0 } else { source.factor_count() as Weight + 2 };
         let floor = (lowest - 1).max(cutoff + margin).max(FORBIDDEN / 4);
         (network, Quantization { scale, integral, rounding, floor })
+    }
+}
+
+impl Model {
+    /// Whether solvers hold every sum of integer scores exactly. That needs the largest magnitudes of
+    /// all factors, leaving out entries that the cutoff forbids, to add up to less than 2^53.
+    pub fn has_exact_sums(&self) -> bool {
+        fitting_scale(self, &spans(self, self.cutoff(), Arch::new())).exponent() > 0
     }
 }
 
@@ -159,6 +166,11 @@ impl Quantization {
 /// Whether `rounding` is more than `fraction` of `value`. A value near zero counts as ten.
 pub fn is_coarse(rounding: f64, value: f64, fraction: f64) -> bool {
     rounding > fraction * (10.0 + value.abs())
+}
+
+fn fitting_scale(model: &Model, spans: &[Span]) -> Scale {
+    let tables = (0..model.factor_count()).map(|factor| model.graph().table_index(factor));
+    Scale::fitting(tables.map(|table| spans[table].magnitude()).sum(), BITS)
 }
 
 /// The span of each table, without the entries that cannot be in an assignment that scores `least`.

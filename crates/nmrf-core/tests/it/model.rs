@@ -1,5 +1,5 @@
 use approx::assert_relative_eq;
-use nmrf_core::{Evidence, Model, Table, Unit};
+use nmrf_core::{Evidence, Model, Number, Objective, Sense, Table, Unit};
 
 fn weather() -> Model {
     let mut model = Model::new();
@@ -86,4 +86,22 @@ fn evidence_prefers_names_to_indices() {
         evidence.observe_named(&model, variable, state).unwrap_err().to_string()
     });
     insta::assert_snapshot!(errors.join("\n"));
+}
+
+#[test]
+fn an_objective_gives_values_in_the_authors_terms() {
+    let mut model = Model::new();
+    model.add_variable_with_name("x", 2).unwrap();
+    model.add_factor(&[0], Table::costs(&[-5.0, 1250.0])).unwrap();
+    model.set_objective(Objective::Sum { sense: Sense::Min, decimals: 3 });
+    let shown = |score| model.objective().display(Number::Integer(score)).to_string();
+    assert_eq!([5, 0, -1250].map(shown), ["-0.005", "0.000", "1.250"]);
+    assert_eq!(model.unscaled().score(&[1]), -1.25);
+    assert_eq!((model.variable_label(0), model.state_label(0, 1)), ("x".into(), "1".into()));
+
+    assert!(model.has_exact_sums());
+    model.add_factor(&[0], Table::costs(&[0.0, 1e16])).unwrap();
+    assert!(!model.has_exact_sums());
+    model.set_cost_cutoff(1e6).unwrap();
+    assert!(model.has_exact_sums());
 }
