@@ -78,6 +78,11 @@ impl Evidence {
         }
     }
 
+    /// Withdraws the observation of `variable`, and returns the state that it had.
+    pub fn forget(&mut self, variable: usize) -> Option<usize> {
+        self.observed.remove(&variable)
+    }
+
     /// The observed state of `variable`.
     pub fn state(&self, variable: usize) -> Option<usize> {
         self.observed.get(&variable).copied()

@@ -156,6 +156,7 @@ pub struct Outcome<S> {
     /// A smaller value is allowed the gap of one this large.
     unit: f64,
     route: Route,
+    work: u64,
 }
 
 impl<S> Outcome<S> {
@@ -187,7 +188,7 @@ impl<S> Outcome<S> {
                 Some(Number::Real(bound.max(value)))
             }
         };
-        Self { best, bound, rounding, unit: 1.0, route }
+        Self { best, bound, rounding, unit: 1.0, route, work: 0 }
     }
 
     /// The same outcome for weights in units of the user's choosing, where no gap is small in itself.
@@ -238,6 +239,17 @@ impl<S> Outcome<S> {
         self.route.stages()
     }
 
+    /// The same outcome, noting that it took `work` ticks.
+    pub fn with_work(self, work: u64) -> Self {
+        Self { work, ..self }
+    }
+
+    /// The ticks of work that a model's solver counted, each about a nanosecond's worth. Unlike a time,
+    /// this is the same in every run on one thread. It is zero where work is not counted.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
     /// This outcome, with the solution or the bound of an `earlier` one for the same problem if that is better.
     pub fn with_fallback(self, earlier: Self) -> Self {
         let value = |outcome: &Self| outcome.value().map(Number::to_f64);
@@ -247,7 +259,8 @@ impl<S> Outcome<S> {
             .into_iter()
             .chain(earlier.bound)
             .min_by(|a, b| a.to_f64().total_cmp(&b.to_f64()));
-        Self { unit: self.unit, ..Self::new(best, bound, self.rounding, self.route) }
+        let work = self.work + earlier.work;
+        Self { unit: self.unit, work, ..Self::new(best, bound, self.rounding, self.route) }
     }
 
     /// The same outcome with its solution in another form.
@@ -259,6 +272,7 @@ impl<S> Outcome<S> {
             rounding: self.rounding,
             unit: self.unit,
             route: self.route,
+            work: self.work,
         }
     }
 }

@@ -26,6 +26,8 @@ use names::{Named, Names};
 pub struct Model {
     graph: FactorGraph<f64>,
     names: Names,
+    /// Whether a table has had several factors. Those past the end have not.
+    is_shared: Vec<bool>,
     states: usize,
     cutoff: Option<f64>,
     objective: Objective,
@@ -124,7 +126,37 @@ impl Model {
         } else if !scope.iter().map(domain).eq(original.scope.iter().map(domain)) {
             return Err(ModelError::ShapeMismatch(like));
         }
-        Ok(self.graph.push_factor(scope.iter().copied(), self.graph.table_index(like)))
+        let table = self.graph.table_index(like);
+        self.is_shared.resize(self.graph.table_count(), false);
+        self.is_shared[table] = true;
+        Ok(self.graph.push_factor(scope.iter().copied(), table))
+    }
+
+    /// Gives `factor` a new number for every tuple. Other factors that shared its table keep the old ones.
+    pub fn set_table(
+        &mut self,
+        factor: usize,
+        unit: Unit,
+        numbers: &[f64],
+    ) -> Result<(), ModelError> {
+        if factor >= self.factor_count() {
+            return Err(ModelError::UnknownFactor { factor, count: self.factor_count() });
+        }
+        let expected = table_size(self.domains(), self.graph.scope(factor));
+        if numbers.len() != expected {
+            return Err(ModelError::WrongSize { expected, found: numbers.len() });
+        }
+        self.check_numbers(unit, numbers)?;
+        let mut table = self.graph.table_index(factor);
+        if self.is_shared.get(table) == Some(&true)
+            || !matches!(self.graph.table(table), TableView::Dense(_))
+        {
+            table = self.graph.unshare(factor);
+        }
+        let scores = self.graph.stored_mut(table);
+        scores.copy_from_slice(numbers);
+        unit.convert_to_scores(scores);
+        Ok(())
     }
 
     /// Forbids every assignment whose total cost, which is minus its score, is `cost` or more.

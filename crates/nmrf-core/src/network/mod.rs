@@ -43,6 +43,13 @@ pub struct Network {
     first_state: Vec<usize>,
 }
 
+impl Default for Network {
+    /// No variables, and a constant of zero.
+    fn default() -> Self {
+        Self::new(FactorGraph::default(), 0)
+    }
+}
+
 impl Network {
     /// The network of `graph`, with all unary scores zero.
     pub fn new(graph: FactorGraph<Weight>, constant: Weight) -> Self {
@@ -137,6 +144,12 @@ impl Network {
             .enumerate()
             .filter(|&(_, &score)| !is_forbidden(score))
             .map(|(state, _)| state)
+    }
+
+    /// The states that have not been dropped, beyond one for each variable.
+    pub fn choices(&self) -> usize {
+        let live = self.unaries.iter().filter(|&&score| !is_forbidden(score)).count();
+        live.saturating_sub(self.variable_count())
     }
 
     /// The score of `assignment`.

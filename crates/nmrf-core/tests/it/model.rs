@@ -105,3 +105,19 @@ fn an_objective_gives_values_in_the_authors_terms() {
     model.set_cost_cutoff(1e6).unwrap();
     assert!(model.has_exact_sums());
 }
+
+#[test]
+fn a_new_table_leaves_those_that_shared_the_old_one_alone() {
+    let mut model = Model::new();
+    let [a, b] = [(); 2].map(|()| model.add_variable(2).unwrap());
+    let first = model.add_factor(&[a], Table::costs(&[1.0, 2.0])).unwrap();
+    model.add_shared_factor(&[b], first).unwrap();
+    let pair = model.add_factor(&[a, b], Table::potts(Unit::Cost, 0.0, 100.0)).unwrap();
+    model.set_table(first, Unit::Cost, &[10.0, 20.0]).unwrap();
+    model.set_table(pair, Unit::LogPotential, &[0.0, 0.0, 0.0, -0.5]).unwrap();
+    assert_eq!([[0, 1], [1, 1]].map(|own| model.score(&own)), [-12.0, -22.5]);
+    for (factor, numbers) in [(3, &[0.0; 2][..]), (first, &[0.0; 3]), (first, &[0.0, f64::NAN])] {
+        assert!(model.set_table(factor, Unit::Cost, numbers).is_err());
+    }
+    assert_eq!(model.score(&[0, 1]), -12.0);
+}
