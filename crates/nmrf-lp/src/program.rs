@@ -245,8 +245,13 @@ impl LinearProgram {
 
     /// Maximises the objective. After an error the program can still be edited and solved.
     ///
-    /// The budget is watched between batches of steps, which in microlp can take a second on a
-    /// large program. The meter's work is counted only at the end.
+    /// The budget is watched between batches of steps, and the meter's work is counted only at the
+    /// end. microlp's batches are long, so it solves a large program on another thread, which may
+    /// outlast a stopped call by one batch.
+    ///
+    /// # Errors
+    /// If the program has no optimum, is not well formed or does not fit in the budget's memory, or
+    /// the meter stops.
     pub fn solve(&mut self, meter: &mut Meter<'_>) -> Result<Solution, LpError> {
         /// What the solvers take for each row, column and term before they factorise anything.
         const BYTES_PER_ITEM: usize = 200;

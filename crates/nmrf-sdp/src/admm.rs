@@ -9,14 +9,13 @@
 //! Povh, Rendl and Wiegele, "A boundary point method to solve semidefinite programs".
 
 use std::f64::consts::SQRT_2;
-use std::time::Instant;
 
 use nmrf_core::Meter;
 
 use crate::anderson::Anderson;
 use crate::certifier::Certifier;
 use crate::cone::{Cone, eigen_flops};
-use crate::linalg::{FLOPS_PER_TICK, Matrix, column, column_mut, dot};
+use crate::linalg::{Dense, Matrix, column, column_mut, dot};
 use crate::native::BYTES_PER_ENTRY;
 
 /// The work between two certifications, in eigendecompositions, unless the end seems near.
@@ -88,20 +87,21 @@ impl Admm {
         meter: &mut Meter<'_>,
     ) -> bool {
         let eigen = eigen_flops(certifier.order());
+        if !certifier.dense.has_time(eigen, meter) {
+            return false;
+        }
         // The residual's norm at which the interval is expected to be narrow enough.
         let mut promising = 0.0;
         let (mut excesses, mut spent) = (Vec::new(), 0.0);
         while !certifier.is_done() && !meter.is_stopped() {
-            let (began, is_exact) = (Instant::now(), self.life_left == 0);
+            let is_exact = self.life_left == 0;
             let Some(norm) = self.evaluate(certifier) else { return true };
             let flops = self.cone.flops()
                 + OVERHEAD * self.whole.len() as f64
                 + if is_exact { eigen } else { 0.0 };
             spent += flops / (INTERVAL * eigen);
-            // Certifying takes about as long as an eigendecomposition, and has to fit in too.
-            let needed = began.elapsed().mul_f64(2.5 * eigen / flops);
-            let is_last = meter.tick(flops as usize / FLOPS_PER_TICK).is_err()
-                || meter.budget().remaining().is_some_and(|left| left < needed);
+            Dense::count(flops, meter);
+            let is_last = !certifier.dense.has_time(eigen, meter);
             let is_due = is_exact && spent >= (excesses.len() + 1) as f64;
             if is_last || is_due || (is_exact && norm < promising) {
                 self.certify(certifier);

@@ -2,6 +2,7 @@
 //! are compiled once.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -15,12 +16,16 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, Auto, MatMut, MatRef, Par};
 use nmrf_core::{Budget, Meter, Stopped};
 
+use crate::cone::eigen_flops;
+
 pub(crate) type Matrix = nalgebra::DMatrix<f64>;
 
 /// Floating-point operations in a product of matrices that take about as long as one tick.
-pub(crate) const FLOPS_PER_TICK: usize = 32;
+const FLOPS_PER_TICK: usize = 32;
 /// Below this order, threads cost more than they save.
 const PARALLEL_ORDER: usize = 400;
+/// From this order on, an operation takes long enough to overrun a deadline.
+const SLOW_ORDER: usize = 512;
 
 fn view(matrix: &Matrix) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols())
@@ -102,11 +107,48 @@ pub(crate) fn solve_cholesky(factor: &Matrix, right_side: &mut [f64]) {
 #[derive(Clone, Copy)]
 pub(crate) struct Dense {
     threads: usize,
+    /// The seconds that one operation takes, or zero if no deadline can be missed by much.
+    pace: f64,
+    /// The operations that have to fit in after the last step.
+    reserve: f64,
 }
 
 impl Dense {
-    pub fn new(budget: &Budget) -> Self {
-        Self { threads: budget.threads() }
+    /// For matrices of `order` rows. If they are large and there is a deadline, it times a smaller one.
+    pub fn new(order: usize, budget: &Budget) -> Self {
+        // Certifying takes about as long as an eigendecomposition.
+        let reserve = eigen_flops(order);
+        let mut dense = Self { threads: budget.threads(), pace: 0.0, reserve };
+        if order >= SLOW_ORDER && budget.remaining().is_some() && !budget.is_exhausted() {
+            let small = (order / 4).min(SLOW_ORDER);
+            let matrix = Matrix::from_fn(small, small, |u, v| ((u * v) as f64).sqrt().fract());
+            let mut vectors = matrix.clone();
+            let mut time = || {
+                let began = Instant::now();
+                dense.eigen(&matrix, Some(&mut vectors));
+                began.elapsed().as_secs_f64()
+            };
+            dense.pace = time().min(time()) / eigen_flops(small);
+        }
+        dense
+    }
+
+    /// Whether `flops` operations can end, and their result be certified, before the deadline.
+    pub fn has_time(self, flops: f64, meter: &mut Meter<'_>) -> bool {
+        let needed = self.pace * (flops + self.reserve);
+        !meter.is_stopped()
+            && meter.budget().remaining().is_none_or(|left| left.as_secs_f64() >= needed)
+    }
+
+    /// Counts a step of `flops` operations, unless there is no time to take it.
+    pub fn spend(self, flops: f64, meter: &mut Meter<'_>) -> Result<(), Stopped> {
+        self.has_time(flops, meter).then_some(()).ok_or(Stopped)?;
+        Self::count(flops, meter);
+        meter.tick(0)
+    }
+
+    pub fn count(flops: f64, meter: &mut Meter<'_>) {
+        meter.count(flops as usize / FLOPS_PER_TICK);
     }
 
     fn par(self, order: usize) -> Par {
@@ -226,7 +268,7 @@ impl Dense {
         const PANEL: usize = 256;
         let mut rest = view_mut(matrix);
         while rest.nrows() > 2 * PANEL {
-            meter.tick(rest.nrows().pow(2) * PANEL / FLOPS_PER_TICK)?;
+            self.spend((rest.nrows().pow(2) * PANEL) as f64, meter)?;
             let (mut corner, _, mut panel, mut trailing) = rest.split_at_mut(PANEL, PANEL);
             if !self.cholesky_block(corner.rb_mut()) {
                 return Ok(false);

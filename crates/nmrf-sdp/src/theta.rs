@@ -100,7 +100,8 @@ impl Theta {
 /// The weighted Lovász theta function. Vertices of weight zero or less count for nothing.
 ///
 /// The interval holds however early the budget ends; it is then wider than the tolerance. A step
-/// takes time cubic in the order of a component and cannot be interrupted.
+/// takes time cubic in the order of a component and cannot be interrupted, so one that is expected
+/// to overrun the deadline is not begun.
 ///
 /// # Panics
 /// If there is not one weight for each vertex.
@@ -159,8 +160,8 @@ pub fn theta_metered(
         waiting -= weights.clone().sum::<f64>();
         let report =
             |lower, upper| listener(found.lower + lower, found.upper + upper + waiting.max(0.0));
-        let mut certifier =
-            Certifier::new(&own, weights, target, Dense::new(meter.budget()), &report);
+        let dense = Dense::new(vertices.len(), meter.budget());
+        let mut certifier = Certifier::new(&own, weights, target, dense, &report);
         match options.solver {
             _ if certifier.is_done() => {}
             #[cfg(feature = "clarabel-sdp")]

@@ -1,5 +1,7 @@
 //! microlp, whose every edit is a solve of its own.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem, SolveOutcome, Variable};
@@ -11,6 +13,10 @@ use crate::{LpError, Solution};
 
 /// microlp has no callback, so it is paused this often to look for an interrupt.
 const SLICE: Duration = Duration::from_millis(500);
+/// It pauses only every thousand pivots, which is a long wait in a program larger than this.
+const LARGE: usize = 1 << 16;
+/// How often the budget is looked at while a large program is solved.
+const POLL: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub(super) struct Microlp {
@@ -108,7 +114,10 @@ impl Microlp {
             }
         }
         problem.set_time_limit(slice(budget));
-        let solved = finish(problem.solve(), budget)?;
+        let solved = match data.work() {
+            LARGE.. => solve_apart(problem, budget),
+            _ => finish(problem.solve(), budget),
+        }?;
         self.cold_pivots = solved.stats().lp_iterations;
         Ok(solved)
     }
@@ -129,6 +138,25 @@ fn sides(bounds: Bounds) -> impl Iterator<Item = (ComparisonOp, f64)> {
 
 fn slice(budget: &Budget) -> Duration {
     budget.remaining().map_or(SLICE, |left| left.min(SLICE))
+}
+
+/// Solves on another thread, so that the caller need not wait once the budget has run out. That
+/// thread then ends by itself, at microlp's next pause.
+fn solve_apart(problem: Problem, budget: &Budget) -> Result<microlp::Solution, LpError> {
+    let ((sender, receiver), own) = (mpsc::channel(), budget.clone());
+    let solve = move || _ = sender.send(finish(problem.solve(), &own));
+    let thread = thread::Builder::new().spawn(solve);
+    let thread = thread.map_err(|error| LpError::Failed(error.to_string()))?;
+    loop {
+        match receiver.recv_timeout(POLL) {
+            Ok(result) => return result,
+            Err(RecvTimeoutError::Timeout) if budget.is_exhausted() => return Err(Stopped.into()),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => {
+                std::panic::resume_unwind(thread.join().expect_err("it sends unless it panics"))
+            }
+        }
+    }
 }
 
 /// Resumes a solve until it is optimal or the budget ends.

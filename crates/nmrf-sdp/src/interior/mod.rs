@@ -16,7 +16,7 @@ use nmrf_core::{Meter, Stopped};
 use nmrf_graph::Graph;
 
 use crate::certifier::Certifier;
-use crate::linalg::{Dense, FLOPS_PER_TICK, Matrix, add, apply, dot};
+use crate::linalg::{Dense, Matrix, add, apply, dot};
 use crate::native::BYTES_PER_ENTRY;
 use basis::{Basis, Side};
 use newton::Newton;
@@ -76,6 +76,10 @@ fn iteration_flops(order: usize) -> f64 {
 
 /// Iterates until the certifier is done, the meter stops or rounding prevents progress.
 pub(crate) fn solve(certifier: &mut Certifier<'_>, effort: Effort, meter: &mut Meter<'_>) {
+    // Setting up costs a good part of an iteration.
+    if !certifier.dense.has_time(1.5 * iteration_flops(certifier.order()), meter) {
+        return;
+    }
     let mut path = Path::new(certifier, effort);
     let mut idle = 0;
     for _ in 0..MOST_ITERATIONS {
@@ -223,7 +227,7 @@ impl Path {
     /// One iteration, for a theta of about `scale`. It also stops if rounding prevents a step.
     fn advance(&mut self, scale: f64, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         let (order, dense, gap) = (self.spare.nrows(), self.dense, self.gap());
-        meter.tick(iteration_flops(order) as usize / FLOPS_PER_TICK)?;
+        dense.spend(iteration_flops(order), meter)?;
         dense.square_lower(&mut self.inverse, &self.mover.root);
         self.newton.invalidate();
         // An error in the equations makes the follower infeasible, and mending that must cost less than the gap.

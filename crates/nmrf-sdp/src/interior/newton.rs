@@ -4,7 +4,7 @@ use nmrf_core::{Meter, Stopped};
 
 use super::Effort;
 use super::basis::Basis;
-use crate::linalg::{Dense, FLOPS_PER_TICK, Matrix, add, dot, solve_cholesky};
+use crate::linalg::{Dense, Matrix, add, dot, solve_cholesky};
 
 /// What forming and factorising the equations costs, in operations of a matrix product.
 pub(super) fn factorization_flops(dimension: usize) -> f64 {
@@ -133,7 +133,7 @@ impl Newton {
             if dot(&residual, &residual) <= accuracy * accuracy {
                 return Ok(true);
             }
-            meter.tick(step_flops(self.product.nrows(), basis.len) as usize / FLOPS_PER_TICK)?;
+            self.dense.spend(step_flops(self.product.nrows(), basis.len), meter)?;
             let mut scaled: Vec<f64> =
                 residual.iter().zip(&diagonal).map(|(entry, scale)| entry / scale).collect();
             let energy = dot(&residual, &scaled);
