@@ -37,7 +37,9 @@ pub use graph::{Graph, GraphError};
 pub use holes::{
     Hole, HoleKind, antiholes, find_antihole, find_hole, find_odd_antihole, find_odd_hole, holes,
 };
-use lists::{NONE, are_distinct, group, mapped, mapped_sets, others, part_numbers, ranks};
+#[doc(hidden)]
+pub use lists::ranks;
+use lists::{NONE, are_distinct, group, mapped, mapped_sets, others, part_numbers};
 pub use nmrf_core::{Budget, Interrupt, Meter, Stopped, Weight};
 #[doc(no_inline)]
 pub use petgraph;

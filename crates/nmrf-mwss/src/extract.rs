@@ -7,7 +7,7 @@
 //! exact relaxation this ends at the optimum, whatever the rounding does, after `O(n)` relaxations
 //! at worst and usually none.
 
-use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Weight};
 use nmrf_search::Listener;
 
 use crate::answer::sorted;
@@ -22,11 +22,9 @@ pub(crate) fn extract(
     instance: Instance<'_>,
     options: &Options,
     goal: Goal,
-    route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Result<Bracket<Vec<usize>>, MethodError> {
-    route.visit(options.method.stage());
     let mut dive = Dive {
         options,
         goal,

@@ -10,7 +10,8 @@ use nmrf_graph::Graph;
 use crate::answer::{goal_for, outcome, reporter, set_of};
 use crate::greedy::quick_answer;
 use crate::search::search_aloud;
-use crate::{Instance, MethodError, Options, solve};
+use crate::solver::solve;
+use crate::{Instance, MethodError, Options};
 
 /// The least work that Algorithm 2 may spend on vertices of weight zero.
 const FILLING_WORK: u64 = 1 << 24;

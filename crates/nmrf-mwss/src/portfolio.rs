@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Goal, Meter, Weight};
+use nmrf_core::{Goal, Meter, Stage, Weight};
 use nmrf_search::Listener;
 
 use crate::Rule;
@@ -33,6 +33,20 @@ enum Kind {
     Reduce,
     Elimination,
     Theta,
+}
+
+impl Kind {
+    fn stage(self) -> Stage {
+        match self {
+            Self::Classes => Stage::PerfectClass,
+            Self::Struction => Stage::Simplify,
+            Self::Local => Stage::LocalSearch,
+            Self::Dense | Self::Reduce => Stage::Search,
+            Self::Cuts => Stage::Cuts,
+            Self::Elimination => Stage::DynamicProgramming,
+            Self::Theta => Stage::SemidefiniteProgram,
+        }
+    }
 }
 
 struct Seat {
@@ -92,6 +106,9 @@ impl Portfolio {
         seat.spent += meter.work() - before;
         if self.standing.bound < bound {
             seat.bound = self.standing.bound;
+        }
+        if self.standing.bound < bound || self.standing.value > value {
+            self.standing.route.visit(seat.kind.stage());
         }
         if seat.engine.is_none() {
             self.seats.remove(at);

@@ -9,11 +9,10 @@ use nmrf_search::Listener;
 
 use crate::answer::bracket;
 use crate::engines::{Engine, Standing, Weighted};
+use crate::grain::Grain;
 use crate::portfolio::Portfolio;
 use crate::{Kernel, Rule};
 
-/// Weights that are multiples of a unit, and add up to fewer than this many, are counted in it.
-const MOST_UNITS: Weight = 1 << 48;
 /// With so many open components for each thread, each thread takes components of its own.
 const PARTS_PER_THREAD: usize = 4;
 
@@ -54,41 +53,12 @@ pub(crate) fn search_aloud(
         meter,
         &listener,
     );
-    route.visit(Stage::Search);
+    follow(route, &standing.route);
     bracket(goal, standing.set, grain.restore(standing.value), grain.restore(standing.bound))
 }
 
-/// Restates weights with a common `unit` as multiples of a large power of two. Bounds then round down
-/// to whole units, and the multipliers of cuts can be fractions of one.
-struct Grain {
-    unit: Weight,
-    shift: u32,
-}
-
-impl Grain {
-    fn new(weights: &[Weight], goal: Goal) -> (Self, Vec<Weight>, Goal) {
-        let weights = weights.iter().map(|&weight| weight.max(0));
-        let (unit, total) = (weights.clone().fold(0, gcd).max(1), weights.clone().sum::<Weight>());
-        if total / unit >= MOST_UNITS {
-            return (Self { unit: 1, shift: 0 }, weights.collect(), goal);
-        }
-        // Structions may raise the total, so it is left well below the limit.
-        let shift = (total / unit + 1).leading_zeros() - 8;
-        let cutoff = goal.threshold().clamp(-1, total).div_euclid(unit) << shift;
-        let weights = weights.map(|weight| (weight / unit) << shift).collect();
-        (Self { unit, shift }, weights, Goal::exact(cutoff).with_step(1 << shift))
-    }
-
-    fn restore(&self, weight: Weight) -> Weight {
-        (weight >> self.shift) * self.unit
-    }
-}
-
-fn gcd(mut divisor: Weight, mut other: Weight) -> Weight {
-    while divisor != 0 {
-        (divisor, other) = (other % divisor, divisor);
-    }
-    other
+fn follow(route: &mut Route, further: &Route) {
+    further.stages().iter().for_each(|&stage| route.visit(stage));
 }
 
 struct Part {
@@ -105,6 +75,7 @@ pub(crate) struct Solver {
     settled: Vec<usize>,
     value: Weight,
     bound: Weight,
+    route: Route,
 }
 
 impl Solver {
@@ -122,6 +93,13 @@ impl Solver {
         let own_goal =
             (goal.for_part(-1, least.max(goal.cutoff())..=Weight::MAX, pieces.len().max(1)))
                 .with_step(goal.step());
+        let mut route = Route::default();
+        if kernel.weights().len() < weights.iter().filter(|&&weight| weight > 0).count() {
+            route.visit(Stage::Simplify);
+        }
+        if pieces.len() > 1 {
+            route.visit(Stage::Split);
+        }
         let part = |vertices: Vec<usize>| {
             let input = Weighted::induced(kernel.graph(), kernel.weights(), &vertices);
             let is_reduced = rules.contains(&Rule::Struction);
@@ -131,7 +109,7 @@ impl Solver {
         let standings = || open.iter().map(|part| &part.portfolio.standing);
         let value = kernel.offset() + standings().map(|own| own.value).sum::<Weight>();
         let bound = kernel.offset() + standings().map(|own| own.bound).sum::<Weight>();
-        Self { kernel, open, settled: Vec::new(), value, bound }
+        Self { kernel, open, settled: Vec::new(), value, bound, route }
     }
 
     /// The order of the largest component, before any turn.
@@ -162,11 +140,15 @@ impl Solver {
             let (mut all, standing) = (lock(), &part.portfolio.standing);
             all.value += standing.value - value;
             all.bound += standing.bound - bound;
+            follow(&mut all.route, &standing.route);
             listener(Some(all.value), all.bound);
             if part.portfolio.is_open() {
                 all.open.push_back(part);
             } else {
                 all.settled.extend(part.best());
+                if standing.route.stages().is_empty() {
+                    all.route.visit(Stage::Greedy);
+                }
             }
         }
     }
@@ -208,6 +190,9 @@ impl Engine for Solver {
             } else {
                 Self::work(&Mutex::new(self), goal, meter, listener);
             }
+        }
+        if self.value > standing.value || self.bound < standing.bound {
+            follow(&mut standing.route, &self.route);
         }
         if self.value > standing.value {
             let set = self.settled.iter().copied().chain(self.open.iter().flat_map(Part::best));

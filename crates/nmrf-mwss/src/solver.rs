@@ -17,7 +17,7 @@ use std::ops::Range;
 
 #[doc(no_inline)]
 pub use nmrf_core::{Bracket, Goal, Route};
-use nmrf_core::{Meter, Weight};
+use nmrf_core::{Meter, Stage, Weight};
 use nmrf_graph::Graph;
 use nmrf_search::Listener;
 
@@ -26,6 +26,11 @@ use crate::extract::extract;
 pub use crate::search::search;
 use crate::search::search_aloud;
 use crate::{Method, MethodError, Options};
+
+/// A gap of no more than this many bits of the value may be due to floats alone. The exact search
+/// then tells the tied sets apart, with this much work and a few times what the relaxations took.
+const TIE_BITS: u32 = 20;
+const TIE_WORK: u64 = 1 << 28;
 
 /// A stable set problem in fixed point.
 #[derive(Clone, Copy, Debug)]
@@ -59,15 +64,29 @@ impl<'a> Instance<'a> {
 pub fn solve(
     instance: Instance<'_>,
     options: &Options,
-    goal: Goal,
+    mut goal: Goal,
     route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Result<Bracket<Vec<usize>>, MethodError> {
     assert_eq!(instance.weights.len(), instance.graph.vertex_count(), "a weight for each vertex");
-    let Instance { graph, weights, .. } = instance;
-    match options.method {
-        Method::Auto => Ok(search_aloud(graph, weights, goal, route, meter, listener)),
-        _ => extract(instance, options, goal, route, meter, listener),
+    let (Instance { graph, weights, .. }, start) = (instance, meter.work());
+    if options.method == Method::Auto {
+        return Ok(search_aloud(graph, weights, goal, route, meter, listener));
     }
+    route.visit(options.method.stage());
+    let mut found = extract(instance, options, goal, meter, listener)?;
+    let Some(value) = found.value() else { return Ok(found) };
+    goal.raise(value);
+    let is_near_tie = !goal.is_met_by(found.bound) && found.bound - value <= value >> TIE_BITS;
+    if is_near_tie && !matches!(options.method, Method::Mplp | Method::Cd2mp) && !meter.is_stopped()
+    {
+        let effort = TIE_WORK + 4 * (meter.work() - start);
+        let exact = meter.limited(effort, |meter| search(graph, weights, goal, meter));
+        if exact.bound < found.bound || exact.best.is_some() {
+            route.visit(Stage::Search);
+        }
+        found.absorb(&mut goal, exact);
+    }
+    Ok(found)
 }

@@ -1,23 +1,17 @@
-//! Heaviest cliques. A dense graph goes to the stable set solver as its complement. In a sparse one,
-//! each vertex is tried with only its neighbours in deeper cores, which are few.
-//!
-//! # References
-//!
-//! Eppstein, Löffler and Strash, "Listing all maximal cliques in sparse graphs in near-optimal time".
+//! Heaviest cliques. A dense graph goes to the stable set solver as its complement, and a sparse one is
+//! searched a neighbourhood at a time.
 
-use std::ops::Range;
+mod neighborhoods;
+mod tabu;
 
-use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Route, Stage, Stopped, Weight, Weights};
-use nmrf_graph::{BitMatrix, Bits, Graph, degeneracy_order};
-use nmrf_search::{Evaluation, Listener, Problem, Search};
+use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Route, Weight, Weights};
+use nmrf_graph::{Graph, degeneracy_order};
+use nmrf_search::Listener;
 
 use crate::answer::{bracket, goal_for, outcome, reporter, set_of};
-use crate::engines::{Nested, Standing, dense};
-use crate::greedy::{positive, weight_of};
-use crate::search::{search, search_aloud};
-
-/// The work that the bit-parallel search gets in a neighbourhood before the whole solver does.
-const FIRST_ATTEMPT: u64 = 1 << 23;
+use crate::greedy::positive;
+use crate::search::search_aloud;
+use neighborhoods::by_neighborhoods;
 
 /// A heaviest clique, in ascending order. Vertices of negative weight are left out, and the clique
 /// is maximal among the others.
@@ -50,7 +44,7 @@ pub(crate) fn extend(graph: &Graph, clique: &mut Vec<usize>, allowed: impl Fn(us
     }
 }
 
-/// What [`search`] is for stable sets.
+/// What [`search`](crate::search()) is for stable sets.
 pub(crate) fn search_cliques(
     graph: &Graph,
     weights: &[Weight],
@@ -78,148 +72,16 @@ fn search_cliques_aloud(
     } else {
         let mut order = degeneracy_order(live);
         order.reverse();
-        route.visit(Stage::Search);
         vertices = order.iter().map(|&at| vertices[at]).collect();
-        by_neighborhoods(&live.induced(&order), &weights_of(&vertices), goal, meter, listener)
+        by_neighborhoods(
+            &live.induced(&order),
+            &weights_of(&vertices),
+            goal,
+            route,
+            meter,
+            listener,
+        )
     };
     let (value, bound) = (found.value().unwrap_or(Weight::MIN), found.bound);
     bracket(goal, set_of(found).into_iter().map(|at| vertices[at]).collect(), value, bound)
-}
-
-/// The vertices of `graph` are numbered from the deepest core out.
-fn by_neighborhoods(
-    graph: &Graph,
-    weights: &[Weight],
-    goal: Goal,
-    meter: &mut Meter<'_>,
-    listener: &Listener<'_>,
-) -> Bracket<Vec<usize>> {
-    let bounds = &color_bounds(graph, weights);
-    let problem = Neighborhoods {
-        graph,
-        weights,
-        bounds,
-        step: goal.step(),
-        ranges: vec![(0, weights.len() as u32)],
-        slots: vec![0; weights.len()],
-        nested: Nested::default(),
-    };
-    let mut search = Search::new(problem, goal, bounds.iter().copied().max().unwrap_or(0));
-    let mut first = Vec::new();
-    extend(graph, &mut first, |_| true);
-    let value = weight_of(&first, weights);
-    search.offer(first, value);
-    search.run(meter, listener);
-    search.into_bracket()
-}
-
-fn earlier(graph: &Graph, vertex: usize) -> &[u32] {
-    let row = graph.row(vertex);
-    &row[..row.partition_point(|&other| (other as usize) < vertex)]
-}
-
-/// For each vertex, a bound on the cliques that it is the last of: in a greedy colouring, they have at
-/// most one vertex of each colour.
-fn color_bounds(graph: &Graph, weights: &[Weight]) -> Vec<Weight> {
-    let (mut colors, mut heaviest) = (Vec::<usize>::new(), vec![0; weights.len() + 1]);
-    let bound = |vertex: usize| {
-        let row = earlier(graph, vertex).iter().map(|&other| other as usize);
-        row.clone().for_each(|v| heaviest[colors[v]] = weights[v].max(heaviest[colors[v]]));
-        colors.push(heaviest.iter().take_while(|&&weight| weight > 0).count());
-        weights[vertex] + row.map(|v| std::mem::take(&mut heaviest[colors[v]])).sum::<Weight>()
-    };
-    (0..weights.len()).map(bound).collect()
-}
-
-/// The cliques whose last vertex is in a range, which each decision halves.
-#[derive(Clone)]
-struct Neighborhoods<'a> {
-    graph: &'a Graph,
-    weights: &'a [Weight],
-    bounds: &'a [Weight],
-    step: Weight,
-    ranges: Vec<(u32, u32)>,
-    /// For each vertex, one more than its place in the current neighbourhood, or zero.
-    slots: Vec<u32>,
-    nested: Nested,
-}
-
-impl Neighborhoods<'_> {
-    /// The pairs of `members` that are not adjacent.
-    fn conflicts(&mut self, members: &[usize], meter: &mut Meter<'_>) -> BitMatrix {
-        (1..).zip(members).for_each(|(slot, &vertex)| self.slots[vertex] = slot);
-        let (mut edges, mut hits) = (BitMatrix::new(members.len()), vec![0; members.len() + 1]);
-        for (at, &vertex) in members.iter().enumerate() {
-            let (row, mut count) = (earlier(self.graph, vertex), 0);
-            for &other in row {
-                hits[count] = self.slots[other as usize] as usize;
-                count += usize::from(hits[count] != 0);
-            }
-            for &slot in &hits[..count] {
-                edges.row_mut(at).add(slot - 1);
-                edges.row_mut(slot - 1).add(at);
-            }
-            meter.count(32 + row.len() + 4 * count);
-        }
-        members.iter().for_each(|&vertex| self.slots[vertex] = 0);
-        edges.complement()
-    }
-
-    /// The heaviest clique among the earlier neighbours of `last`, if it weighs more than `cutoff`.
-    fn solve(&mut self, last: usize, cutoff: Weight, meter: &mut Meter<'_>) -> Standing {
-        let Self { graph, weights, .. } = *self;
-        let members: Vec<usize> = earlier(graph, last).iter().map(|&v| v as usize).collect();
-        let goal = Goal::exact(cutoff).with_step(self.step);
-        let mut standing = Standing::new(goal, self.bounds[last] - weights[last]);
-        let conflicts = (members.len() <= dense::LARGEST).then(|| self.conflicts(&members, meter));
-        self.nested.run(meter, |meter| {
-            if let Some(conflicts) = conflicts {
-                let mut engine = dense::of_matrix(&conflicts, members.clone(), weights, &standing);
-                meter.limited(FIRST_ATTEMPT, |meter| engine.run(&mut standing, meter, &|_, _| {}));
-            }
-            if !standing.is_settled() && !meter.is_stopped() {
-                let own: Vec<Weight> = members.iter().map(|&vertex| weights[vertex]).collect();
-                let found =
-                    search(&graph.induced(&members).complement(), &own, standing.goal, meter);
-                standing.absorb(found.map(|set| set.into_iter().map(|at| members[at]).collect()));
-            }
-        });
-        standing
-    }
-}
-
-impl Problem for Neighborhoods<'_> {
-    type Decision = (u32, u32);
-    type Solution = Vec<usize>;
-
-    fn push(&mut self, range: (u32, u32)) {
-        self.ranges.push(range);
-    }
-
-    fn pop(&mut self) {
-        self.ranges.pop();
-    }
-
-    fn evaluate(
-        &mut self,
-        threshold: Weight,
-        meter: &mut Meter<'_>,
-    ) -> Result<Evaluation<Self>, Stopped> {
-        let (start, end) = self.ranges[self.ranges.len() - 1];
-        let range: Range<usize> = start as usize..end as usize;
-        meter.tick(range.len())?;
-        let bound = self.bounds[range.clone()].iter().copied().max().unwrap_or(0);
-        if bound <= threshold {
-            return Ok(Evaluation::Pruned);
-        }
-        if range.len() > 1 {
-            let children = [(start, start.midpoint(end)), (start.midpoint(end), end)];
-            return Ok(Evaluation::Open { bound, children, found: None });
-        }
-        let own = self.weights[range.start];
-        let Standing { mut set, value, bound, .. } =
-            self.solve(range.start, threshold - own, meter);
-        set.push(range.start);
-        Ok(Evaluation::Unfinished { bound: own + bound, found: Some((set, own + value)) })
-    }
 }

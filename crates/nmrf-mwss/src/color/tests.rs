@@ -1,12 +1,16 @@
-//! The exact methods alone, since on small graphs the heuristics would answer before them.
+//! The exact methods alone, since on small graphs the heuristics would answer before them, and the
+//! sharing of counted work.
 
-use nmrf_core::{Budget, Goal, Weight};
-use nmrf_graph::Graph;
+use nmrf_core::{Budget, Goal, Status, Weight};
+use nmrf_graph::{Graph, families};
 use nmrf_search::Search;
 use nmrf_testkit::Rng;
-use nmrf_testkit::graphs::{PerfectClass, chromatic_number, random_graph};
+use nmrf_testkit::graphs::{PerfectClass, chromatic_number, mycielskian, random_graph};
 
-use super::{Clique, Dsatur, Stripping, classes};
+use super::cover::cover_in_turns;
+use super::dsatur::Dsatur;
+use super::stripping::Stripping;
+use super::{Clique, classes, color_metered};
 
 fn largest_clique(graph: &Graph) -> Vec<usize> {
     let mut clique = Clique::default();
@@ -59,4 +63,33 @@ fn the_exact_search_finds_the_chromatic_number() {
         let (labels, _) = search.into_bracket().best.unwrap();
         assert_eq!(colors_used(&graph, labels), chromatic_number(&graph), "seed {seed}");
     }
+}
+
+/// Seven colours, with no triangle: the exact search takes hours.
+fn hard_to_color() -> Graph {
+    (0..4).fold(families::hole(5), |graph, _| mycielskian(&graph))
+}
+
+#[test]
+fn a_hard_component_does_not_keep_an_easy_one_from_raising_the_bound() {
+    // The join of two graphs needs the colours of both.
+    let join = |a: &Graph, b: &Graph| a.complement().disjoint_union(&b.complement()).complement();
+    let easy = join(&families::hole(5), &families::hole(5));
+    let graph = hard_to_color().disjoint_union(&easy);
+    let found = Budget::default()
+        .meter()
+        .limited(1 << 25, |meter| color_metered(&graph, meter, &|_, _| {}));
+    assert_eq!((found.value(), found.bound()), (7, 6));
+}
+
+#[test]
+fn a_hard_component_does_not_keep_a_larger_one_from_its_cover() {
+    let (hard, easy) =
+        (hard_to_color(), PerfectClass::Composite.sample(&mut Rng::with_seed(1), 150));
+    let graph =
+        hard.complement().disjoint_union(&easy.disjoint_union(&families::hole(5)).complement());
+    let pieces = [Vec::from_iter(0..95), Vec::from_iter(95..250)];
+    let parts =
+        Budget::default().meter().limited(1 << 26, |meter| cover_in_turns(&graph, &pieces, meter));
+    assert_eq!([parts[0].status(), parts[1].status()], [Status::Feasible, Status::Optimal]);
 }

@@ -5,7 +5,8 @@
 use nmrf_core::{Meter, Stopped, Weight};
 use nmrf_flow::{Bipartite, Edge, INFINITE, MinCut, Side};
 use nmrf_graph::{
-    Graph, bipartite_root, bipartition, perfect_elimination_order, transitive_orientation_metered,
+    Graph, bipartite_root, bipartition, perfect_elimination_order, ranks,
+    transitive_orientation_metered,
 };
 
 use crate::greedy::weight_of;
@@ -18,12 +19,6 @@ pub(super) type Algorithm = fn(&Graph, &[Weight], &mut Meter<'_>) -> Found;
 pub(super) const QUICK: [Algorithm; 3] = [chordal, bipartite, line_of_bipartite];
 /// Heaviest cliques, which are the stable sets of the complement.
 pub(super) const CLIQUES: [Algorithm; 3] = [chordal_clique, line_clique, comparability_clique];
-
-fn ranks(order: &[usize]) -> Vec<usize> {
-    let mut ranks = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(rank, &vertex)| ranks[vertex] = rank);
-    ranks
-}
 
 /// A cut between `supplies` and `demands`, with arcs from the one to the other that cannot be cut.
 /// Says of each supply and then each demand whether it is on the source's side.
@@ -46,7 +41,8 @@ fn bipartite(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found 
     let Ok(sides) = bipartition(graph) else { return Ok(None) };
     let (right, left): (Vec<usize>, Vec<usize>) = (0..sides.len()).partition(|&own| sides[own]);
     let order = [&left[..], &right].concat();
-    let (ranks, sorted) = (ranks(&order), Vec::from_iter(order.iter().map(|&own| weights[own])));
+    let (ranks, sorted) =
+        (ranks(order.len(), &order), Vec::from_iter(order.iter().map(|&own| weights[own])));
     let arcs = left.iter().flat_map(|&u| graph.neighbors(u).map(move |v| (u, v)));
     let arcs = arcs.map(|(u, v)| (ranks[u], ranks[v] - left.len()));
     let reached = closure(sorted.split_at(left.len()).into(), arcs, meter)?;
@@ -56,7 +52,7 @@ fn bipartite(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found 
 /// A heaviest antichain, by the weighted form of Dilworth's theorem.
 pub(super) fn comparability(graph: &Graph, weights: &[Weight], meter: &mut Meter<'_>) -> Found {
     let Some(order) = transitive_orientation_metered(graph, meter)? else { return Ok(None) };
-    let ranks = ranks(&order);
+    let ranks = ranks(order.len(), &order);
     let arcs = graph.edges().map(|(u, v)| if ranks[u] < ranks[v] { (u, v) } else { (v, u) });
     let reached = closure([weights; 2], arcs, meter)?;
     Ok(Some((0..order.len()).filter(|&own| reached[own] && !reached[order.len() + own]).collect()))
@@ -93,7 +89,7 @@ fn chordal(graph: &Graph, weights: &[Weight], _: &mut Meter<'_>) -> Found {
 /// Every maximal clique is a vertex with its later neighbours.
 fn chordal_clique(graph: &Graph, weights: &[Weight], _: &mut Meter<'_>) -> Found {
     let Ok(order) = perfect_elimination_order(graph) else { return Ok(None) };
-    let ranks = &ranks(&order);
+    let ranks = &ranks(order.len(), &order);
     let clique =
         |u: usize| graph.neighbors(u).filter(|&v| ranks[v] > ranks[u]).chain([u]).collect();
     Ok(order.into_iter().map(clique).max_by_key(|own: &Vec<usize>| weight_of(own, weights)))

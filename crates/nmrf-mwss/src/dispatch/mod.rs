@@ -7,12 +7,13 @@
 
 mod classes;
 
-use nmrf_core::{Bracket, Goal, Meter, Route, Stopped, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Stopped, Weight};
 use nmrf_graph::{Graph, ModuleKind, ModuleTree, Piece, atoms_metered, blocks};
 
 use crate::answer::bracket;
+use crate::extract::extract;
 use crate::greedy::{positive, weight_of};
-use crate::{Instance, Method, search, solve};
+use crate::{Instance, Method, search};
 use classes::Algorithm;
 pub(crate) use classes::closure;
 
@@ -85,11 +86,11 @@ fn relax(
     meter: &mut Meter<'_>,
 ) -> Option<Bracket<Vec<usize>>> {
     let mut bracket = Bracket::bounded(Weight::MAX);
-    let (instance, route) = (Instance::new(graph, weights), &mut Route::default());
+    let instance = Instance::new(graph, weights);
     for method in [Method::Lp, Method::Sdp] {
         if !goal.is_met_by(bracket.bound)
             && (method == Method::Lp || graph.vertex_count() <= LARGEST_THETA)
-            && let Ok(found) = solve(instance, &method.into(), goal, route, meter, &|_, _| {})
+            && let Ok(found) = extract(instance, &method.into(), goal, meter, &|_, _| {})
         {
             bracket.absorb(&mut goal, found);
         }

@@ -13,7 +13,7 @@
 use std::sync::Arc;
 
 use nmrf_core::{Meter, Stopped, Weight};
-use nmrf_graph::{BitMatrix, Bits, Graph};
+use nmrf_graph::{BitMatrix, Bits, Graph, ranks};
 use nmrf_search::{Evaluation, Problem};
 
 use super::cover::{Branch, Cover, Set};
@@ -25,8 +25,7 @@ pub(crate) const LARGEST: usize = 4096;
 /// A search of `graph`.
 pub(crate) fn of_graph(graph: &Graph, weights: &[Weight], standing: &Standing) -> Box<dyn Engine> {
     let order = fewest_conflicts_first(graph, weights);
-    let (mut ranks, mut conflicts) = (vec![0; order.len()], BitMatrix::new(order.len()));
-    order.iter().enumerate().for_each(|(rank, &vertex)| ranks[vertex] = rank);
+    let (ranks, mut conflicts) = (ranks(order.len(), &order), BitMatrix::new(order.len()));
     for (rank, &vertex) in order.iter().enumerate() {
         let row = conflicts.row_mut(rank);
         graph.neighbors(vertex).for_each(|other| row.add(ranks[other]));

@@ -10,7 +10,7 @@ pub(crate) mod reducing;
 #[cfg(test)]
 mod tests;
 
-use nmrf_core::{Bracket, Goal, Meter, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
 use nmrf_graph::Graph;
 use nmrf_search::{Listener, Problem, Search};
 
@@ -51,13 +51,21 @@ pub(crate) struct Standing {
     pub value: Weight,
     pub bound: Weight,
     pub goal: Goal,
+    /// The stages that have improved the set or the bound.
+    pub route: Route,
 }
 
 impl Standing {
     /// With only the empty set.
     pub fn new(mut goal: Goal, bound: Weight) -> Self {
         goal.raise(0);
-        Self { set: Vec::new(), value: 0, bound: goal.round_down(bound), goal }
+        Self {
+            set: Vec::new(),
+            value: 0,
+            bound: goal.round_down(bound),
+            goal,
+            route: Route::default(),
+        }
     }
 
     pub fn offer(&mut self, set: Vec<usize>, value: Weight) {

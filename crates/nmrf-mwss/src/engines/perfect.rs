@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Meter, Route};
+use nmrf_core::Meter;
 use nmrf_graph::recognize_metered;
 use nmrf_search::Listener;
 
@@ -22,8 +22,8 @@ impl Engine for Theta {
         {
             return false;
         }
-        let (instance, route) = (Instance::new(graph, weights), &mut Route::default());
-        let found = extract(instance, &Method::Sdp.into(), standing.goal, route, meter, &|_, _| {});
+        let instance = Instance::new(graph, weights);
+        let found = extract(instance, &Method::Sdp.into(), standing.goal, meter, &|_, _| {});
         found.map(|found| standing.absorb(found)).is_ok() && meter.is_stopped()
     }
 }

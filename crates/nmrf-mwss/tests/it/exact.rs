@@ -79,3 +79,20 @@ fn with_no_time_there_is_still_a_set_and_a_bound() {
     assert!(matches!(outcome.value(), Some(Number::Integer(20..))));
     assert!(!stable_set_of_most_vertices(&graph, &Weights::ones(200), &budget).is_proved);
 }
+
+#[test]
+fn the_route_names_what_did_the_work() {
+    use nmrf_core::Stage::{Greedy, PerfectClass, Search, Simplify, Split};
+    let route = |graph: Graph| {
+        let rng = &mut Rng::with_seed(1);
+        let weights = (0..graph.vertex_count()).map(|_| rng.i64(50..100)).collect();
+        let weights = Weights::from_integers(weights).unwrap();
+        let found = stable_set(&graph, &weights, &Options::default(), &Budget::default());
+        found.unwrap().route().to_vec()
+    };
+    assert_eq!(route(families::path(50)), [Simplify]);
+    let rooks = route(families::rook(30, 30).disjoint_union(&families::rook(30, 31)));
+    assert!(rooks[0] == Split && rooks.contains(&PerfectClass), "{rooks:?}");
+    let dense = route(random_graph(&mut Rng::with_seed(1), 100, 0.5));
+    assert!(dense.contains(&Search) && !dense.contains(&Greedy), "{dense:?}");
+}

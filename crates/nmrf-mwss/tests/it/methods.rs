@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use nmrf_core::{Budget, Number, Outcome, Status, Weights};
+use nmrf_core::{Budget, Number, Outcome, Stage, Status, Weights};
 use nmrf_graph::{Graph, families};
 use nmrf_lp::LpSolver;
 use nmrf_mwss::{Method, MethodError, Options, stable_set};
@@ -113,6 +113,27 @@ fn ties_that_defeat_thresholds_are_resolved() {
         assert_proved(&families::path(4), &[1, 2, 2, 1], unit, 3, "a path");
         assert_proved(&families::rook(2, 3), &[1; 6], unit, 2, "the prism");
     }
+}
+
+#[test]
+fn ties_that_floats_cannot_break_are_still_proved() {
+    let (graph, mut searches) = (families::rook(4, 5), 0);
+    for (seed, base) in (0..12).zip([1 << 30, 1 << 40, 1 << 54].into_iter().cycle()) {
+        let rng = &mut Rng::with_seed(seed);
+        let integers = Vec::from_iter((0..20).map(|_| base + rng.i64(0..10)));
+        let best = Number::Integer(heaviest_stable_weight(&graph, &integers));
+        let weights = Weights::from_integers(integers).unwrap();
+        for options in exact_options() {
+            let outcome = run(&graph, &weights, options);
+            assert_eq!(
+                (outcome.status(), outcome.value()),
+                (Status::Optimal, Some(best)),
+                "{options:?}"
+            );
+            searches += usize::from(outcome.route().contains(&Stage::Search));
+        }
+    }
+    assert!(searches > 0, "the route says when a search did the rest");
 }
 
 #[test]
