@@ -1,0 +1,45 @@
+//! The commands of the program.
+
+use super::cases::Cases;
+use super::inputs::*;
+
+pub fn add(cases: &mut Cases) {
+    cases
+        .on(IMAGE, 10_000)
+        .command("map in.uai ...")
+        .command("map in.uai --json --output out.MPE ...")
+        .command("explain in.uai ...")
+        .command("marginals in.uai --method bp ...")
+        .command("compile in.uai out.dimacs");
+    cases
+        .on(NETWORK, 10_000)
+        .command("map in.uai ...")
+        .command("explain in.uai ...")
+        .command("marginals in.uai ...")
+        .command("marginals in.uai --json ...");
+    cases.on(SPIN_GLASS, 400).command("map in.uai ...");
+    cases.on(SPIN_GLASS, 10_000).command("explain in.uai --svg out.svg ...");
+    cases
+        .on(BALANCED, 20_000)
+        .command("map in.uai ...")
+        .command("explain in.uai ...")
+        .command("compile in.uai out.dimacs")
+        .command("compile in.uai out.dimacs --raw");
+    cases
+        .on(BALANCED, 400)
+        .command("map in.uai --method lp ...")
+        .command("map in.uai --method smooth ...");
+    cases.on(FERROMAGNET, 1000).command("marginals in.uai --method bethe ...");
+    cases
+        .on(GEOMETRIC, 30_000)
+        .command("graph stable in.dimacs ...")
+        .command("graph clique in.dimacs ...")
+        .command("graph color in.dimacs ...")
+        .command("graph perfect in.dimacs ...")
+        .command("graph cliques in.dimacs ...")
+        .command("graph cliques in.dimacs --count ...")
+        .command("graph line in.dimacs out.dimacs");
+    cases.on(CHORDAL, 30_000).command("graph perfect in.dimacs --json ...");
+    cases.on(DENSE, 200_000).command("graph complement in.dimacs out.dimacs");
+    cases.on(DENSE, 2000).command("graph theta in.dimacs ...");
+}
