@@ -16,6 +16,6 @@ pub use graph::{
 };
 pub use model::{
     ModelOptions, evidence_beside, read_evidence, read_evidence_from, read_model, read_model_from,
-    write_mar, write_mpe,
+    read_mpe, write_mar, write_mpe,
 };
 pub use output::write_atomically;

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bucket;
+mod descending;
 mod dominance;
 mod eliminate;
 mod junction;
@@ -13,8 +14,10 @@ mod propagate;
 mod restrict;
 mod simplify;
 mod split;
+mod subspace;
 
 pub use blocks::Blocks;
+pub use descending::Descending;
 pub use dominance::drop_dominated;
 pub use eliminate::{eliminate, eliminate_cheap};
 pub use junction::{JunctionError, JunctionTree};
@@ -26,3 +29,4 @@ pub use propagate::propagate_zeros;
 pub use restrict::restrict;
 pub use simplify::simplify;
 pub use split::{Components, variable_graph};
+pub use subspace::{Change, Subspace};

@@ -56,6 +56,11 @@ impl Lift {
         })
     }
 
+    pub(crate) fn last_restriction(&self) -> Option<&Restriction> {
+        let Some(Record::Restriction(restriction)) = self.records.last() else { return None };
+        Some(restriction)
+    }
+
     pub(crate) fn push(&mut self, record: Record) {
         self.records.push(record);
     }

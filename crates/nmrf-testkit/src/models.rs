@@ -102,11 +102,26 @@ pub fn assignments(domains: &[usize]) -> impl Iterator<Item = Vec<usize>> {
 
 /// The best score of an assignment that agrees with `evidence`, or `None` if all are forbidden.
 pub fn best_score(model: &Model, evidence: &Evidence) -> Option<f64> {
+    scores(model, evidence).reduce(f64::max)
+}
+
+/// The scores of all assignments that agree with `evidence` and are not forbidden, from the best down.
+pub fn ranked_scores(model: &Model, evidence: &Evidence) -> Vec<f64> {
+    let mut scores = Vec::from_iter(scores(model, evidence));
+    scores.sort_by(|a, b| b.total_cmp(a));
+    scores
+}
+
+/// Whether `assignment` agrees with `evidence`.
+pub fn satisfies(evidence: &Evidence, assignment: &[usize]) -> bool {
+    evidence.iter().all(|(variable, state)| assignment[variable] == state)
+}
+
+fn scores(model: &Model, evidence: &Evidence) -> impl Iterator<Item = f64> {
     assignments(model.domains())
-        .filter(|assignment| evidence.iter().all(|(variable, state)| assignment[variable] == state))
+        .filter(|assignment| satisfies(evidence, assignment))
         .map(|assignment| model.score(&assignment))
         .filter(|score| score.is_finite())
-        .reduce(f64::max)
 }
 
 /// The best score of a model in which no factor has variables more than `width` apart, by keeping

@@ -1,7 +1,8 @@
 //! A whole model that one or two cuts solve goes to them straight from its own tables.
 
+use nmrf_compile::Balance;
 use nmrf_compile::solver::BinaryNetwork;
-use nmrf_core::{Budget, Evidence, Model, Outcome, Route, Stage, Status, is_forbidden};
+use nmrf_core::{Budget, Evidence, Meter, Model, Outcome, Route, Stage, Status};
 
 use crate::arrays::{Rounding, is_fraction};
 use crate::pipeline::perfect::RESIDUE;
@@ -15,11 +16,37 @@ pub(crate) fn map_by_cuts(
     evidence: &Evidence,
     budget: &Budget,
 ) -> Option<Outcome<Vec<usize>>> {
-    let (graph, variables) = (model.graph(), model.variable_count());
-    let pairs = graph.slot_variables().len().saturating_sub(graph.factor_count());
-    (variables >= FEWEST_VARIABLES && 2 * pairs >= 3 * variables && model.cutoff().is_infinite())
+    is_large_and_loopy(model).then_some(())?;
+    let meter = &mut budget.meter();
+    let (mut binary, balance, rounding) = balanced(model, BinaryNetwork::BITS, meter)?;
+    evidence.iter().for_each(|(variable, state)| binary.fix(variable, state == 1));
+    let cut = binary.cut(&balance, meter);
+    drop(binary);
+    let assignment = Vec::from_iter(cut.values.into_iter().map(usize::from));
+    let score = score_given(model, evidence, &assignment);
+    let outcome = rounding.outcome((assignment, score), cut.bound, by_cut())?;
+    let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
+    (is_settled || meter.is_stopped()).then(|| outcome.with_work(meter.work()))
+}
+
+pub(crate) fn is_large_and_loopy(model: &Model) -> bool {
+    let variables = model.variable_count();
+    variables >= FEWEST_VARIABLES && 2 * pairs(model) >= 3 * variables
+}
+
+fn pairs(model: &Model) -> usize {
+    model.graph().slot_variables().len().saturating_sub(model.factor_count())
+}
+
+/// The model with its total in `bits` bits, if it is binary, pairwise, and balanced or almost balanced.
+pub(crate) fn balanced(
+    model: &Model,
+    bits: u32,
+    meter: &mut Meter<'_>,
+) -> Option<(BinaryNetwork, Balance, Rounding)> {
+    let graph = model.graph();
+    (model.cutoff().is_infinite() && model.domains().iter().all(|&states| states == 2))
         .then_some(())?;
-    model.domains().iter().all(|&states| states == 2).then_some(())?;
     let (mut total, mut has_fractions) = (0.0, false);
     for factor in 0..graph.factor_count() {
         (graph.slots(factor).len() <= 2).then_some(())?;
@@ -28,29 +55,22 @@ pub(crate) fn map_by_cuts(
             stored.clone().fold(0.0, |most, own| if own.abs() > most { own.abs() } else { most });
         has_fractions = has_fractions || stored.copied().any(is_fraction);
     }
-    let rounding = Rounding::new(total, BinaryNetwork::BITS, graph.factor_count(), has_fractions);
-    let mut binary =
+    let rounding = Rounding::new(total, bits, graph.factor_count(), has_fractions);
+    let binary =
         BinaryNetwork::from_model(model, rounding.scale, if has_fractions { RESIDUE } else { 0 })?;
-    evidence.iter().for_each(|(variable, state)| binary.fix(variable, state == 1));
-    let meter = &mut budget.meter();
-    let balance =
-        meter.limited(16 * (pairs + variables) as u64, |meter| binary.balance(meter)).ok()??;
-    let cut = binary.cut(&balance, meter);
-    drop(binary);
-    let assignment = Vec::from_iter(cut.values.into_iter().map(usize::from));
-    let score = model.score(&assignment);
-    (!rounding.is_too_coarse(score)).then_some(())?;
-    let is_allowed =
-        score.is_finite() && evidence.iter().all(|(variable, state)| assignment[variable] == state);
+    let effort = 16 * (pairs(model) + model.variable_count()) as u64 + 1024;
+    let balance = meter.limited(effort, |meter| binary.balance(meter)).ok()??;
+    Some((binary, balance, rounding))
+}
+
+/// The model's score, or negative infinity if `assignment` goes against `evidence`.
+pub(crate) fn score_given(model: &Model, evidence: &Evidence, assignment: &[usize]) -> f64 {
+    let agrees = evidence.iter().all(|(variable, state)| assignment[variable] == state);
+    if agrees { model.score(assignment) } else { f64::NEG_INFINITY }
+}
+
+pub(crate) fn by_cut() -> Route {
     let mut route = Route::default();
     route.visit(Stage::MinCut);
-    let bound = (!is_forbidden(cut.bound)).then(|| rounding.bound(cut.bound));
-    let outcome = Outcome::new(
-        is_allowed.then(|| (assignment, rounding.value(score))),
-        bound,
-        rounding.excess(),
-        route,
-    );
-    let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
-    (is_settled || meter.is_stopped()).then_some(outcome)
+    route
 }

@@ -8,6 +8,9 @@ mod map;
 mod marginals;
 mod options;
 mod pipeline;
+mod queries;
+mod ranking;
+mod reuse;
 
 pub use arrays::{ArrayError, EdgeWeights, Grid, LabelDistance, Matching};
 pub use compiled::{StableSetError, map_by_stable_set};
@@ -24,6 +27,9 @@ pub use nmrf_core::{
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;
 pub use options::{Options, Technique};
+pub use queries::{Conflict, conflict, log_posterior, proved_states};
+pub use ranking::{Ranking, ranking};
+pub use reuse::{GridSolver, Solver};
 pub use {
     nmrf_compile as compile, nmrf_flow as flow, nmrf_graph as graph, nmrf_io as io, nmrf_lp as lp,
     nmrf_message as message, nmrf_mwss as mwss, nmrf_sdp as sdp,

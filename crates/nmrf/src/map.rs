@@ -9,7 +9,7 @@ use crate::pipeline::Pipeline;
 use crate::{Options, Technique};
 
 /// A rounding of more than this fraction of the value is worth solving again to avoid.
-const COARSE: f64 = 1e-7;
+pub(crate) const COARSE: f64 = 1e-7;
 
 /// The most probable assignment that agrees with `evidence`, with a bound on how probable any can be.
 ///
@@ -27,13 +27,16 @@ pub fn map(
 ) -> Outcome<Vec<usize>> {
     if options.uses(Technique::MinCut)
         && let Some(outcome) = map_by_cuts(model, evidence, budget)
+        && options.accepts(&outcome)
     {
         return outcome;
     }
     let Ok(outcome) = refined(model, evidence, budget, |network, quantization, budget| {
         let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
-        let bracket = pipeline.solve(network, quantization.goal(), &mut budget.meter());
-        Ok::<_, Infallible>(quantization.outcome(model, bracket, pipeline.into_route()))
+        let meter = &mut budget.meter();
+        let bracket = pipeline.solve_from_start(network, quantization.goal(), meter);
+        let outcome = quantization.outcome(model, bracket, pipeline.into_route());
+        Ok::<_, Infallible>(outcome.with_work(meter.work()))
     });
     outcome
 }

@@ -1,5 +1,9 @@
 //! How a model is to be solved.
 
+use std::sync::Arc;
+
+use nmrf_core::{Outcome, Status};
+
 /// A part of the default solver that can be switched off. The answer stays exact without it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -58,6 +62,7 @@ impl Technique {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     disabled: Vec<Technique>,
+    start: Option<Arc<[usize]>>,
 }
 
 impl Options {
@@ -66,6 +71,24 @@ impl Options {
     pub fn without(mut self, technique: Technique) -> Self {
         self.disabled.push(technique);
         self
+    }
+
+    /// A warm start: a state for every variable. Evidence overrides it. Unless it is then forbidden,
+    /// no answer is worse, whatever the budget, and all that cannot beat it is pruned from the outset.
+    ///
+    /// A solver panics if it needs the start, and that is not an assignment of its model.
+    #[must_use]
+    pub fn with_start(self, assignment: &[usize]) -> Self {
+        Self { start: Some(assignment.into()), ..self }
+    }
+
+    pub(crate) fn start(&self) -> Option<&[usize]> {
+        self.start.as_deref()
+    }
+
+    /// Whether an outcome that was found without the start is sure to be no worse than it.
+    pub(crate) fn accepts<S>(&self, outcome: &Outcome<S>) -> bool {
+        self.start.is_none() || matches!(outcome.status(), Status::Optimal | Status::Infeasible)
     }
 
     pub(crate) fn uses(&self, technique: Technique) -> bool {

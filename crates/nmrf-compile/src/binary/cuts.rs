@@ -64,6 +64,18 @@ impl Terminals {
     }
 }
 
+/// The node of an atom, and whether it holds on the source's side.
+#[inline]
+fn place(flips: &[bool], atom: Atom) -> (usize, bool) {
+    (atom as usize / 2, flips[atom as usize / 2] == (atom % 2 == 1))
+}
+
+#[inline]
+fn edge(flips: &[bool], coupling: &Coupling) -> Edge {
+    let [(u, is_upright), (v, _)] = coupling.atoms.map(|atom| place(flips, atom));
+    Edge { ends: if is_upright { [u, v] } else { [v, u] }, capacities: coupling.losses() }
+}
+
 pub(super) fn narrow(bound: i128) -> Weight {
     bound.clamp(FORBIDDEN.into(), (-FORBIDDEN).into()) as Weight
 }
@@ -84,13 +96,10 @@ impl BinaryNetwork {
     /// the flow of the first.
     pub fn cut(&self, balance: &Balance, meter: &mut Meter<'_>) -> Cut {
         let Balance { flips, apex } = balance;
-        let place = |atom: Atom| (atom as usize / 2, flips[atom as usize / 2] == (atom % 2 == 1));
+        let place = |atom| place(flips, atom);
         let is_at_apex = |own: &&Coupling| apex.is_some_and(|apex| own.edge().ends.contains(&apex));
-        let edges = self.couplings.iter().filter(|own| !is_at_apex(own)).map(|coupling| {
-            let ([(u, is_upright), (v, _)], capacities) =
-                (coupling.atoms.map(place), coupling.losses());
-            Edge { ends: if is_upright { [u, v] } else { [v, u] }, capacities }
-        });
+        let edges =
+            self.couplings.iter().filter(|own| !is_at_apex(own)).map(|own| edge(flips, own));
         let (mut best, mut previous) = (Cut { values: Vec::new(), bound: Weight::MIN }, None);
         for value in [false, true].into_iter().take(1 + usize::from(apex.is_some())) {
             let mut terminals = self.terminals(self.variable_count(), place);
@@ -122,6 +131,16 @@ impl BinaryNetwork {
             }
         }
         best
+    }
+
+    /// The flow network of a balanced network, given the `flips` of a [`Balance`] without an apex, and
+    /// a number that less any of its flows is a bound. A variable is true on the source's side, unless flipped.
+    pub fn flow_network(&self, flips: &[bool]) -> (MinCut, i128) {
+        let mut cut = MinCut::new(flips.len(), self.couplings.iter().map(|own| edge(flips, own)));
+        let terminals = self.terminals(flips.len(), |atom| place(flips, atom));
+        terminals.connect(&mut cut, 1);
+        let offset = terminals.bound(&cut) + cut.flow() + i128::from(self.dropped.unwrap_or(0));
+        (cut, offset)
     }
 
     /// The values that the linear relaxation settles, by one cut on a node for each value.

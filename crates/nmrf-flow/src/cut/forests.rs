@@ -26,6 +26,14 @@ pub(super) struct Node {
     parent: u32,
 }
 
+/// What is kept of the forests between two solves, beside the nodes' own labels and parents.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Standing {
+    pub tops: [i32; 2],
+    /// The ticks that mending them may still take.
+    pub lifetime: u64,
+}
+
 pub(super) struct Forests<'a, T> {
     cut: &'a mut MinCut<T>,
     /// The top level of the sink's forest and of the source's, and the nodes there.
@@ -46,7 +54,8 @@ fn signed<const S: bool, N: std::ops::Neg<Output = N>>(number: N) -> N {
 impl<'a, T: Topology> Forests<'a, T> {
     /// Makes every node with an excess or a deficit a root. One whose neighbours are all roots of
     /// its own forest has nothing to find, so it starts below the top level.
-    pub fn plant(cut: &'a mut MinCut<T>) -> Self {
+    pub fn plant(cut: &'a mut MinCut<T>, meter: &mut Meter<'_>) -> Self {
+        meter.count(cut.residuals.len());
         let mut queues = [Vec::new(), Vec::new()];
         for node in 0..cut.nodes.len() {
             let sign = cut.nodes[node].excess.signum();
@@ -64,12 +73,50 @@ impl<'a, T: Topology> Forests<'a, T> {
         Self { cut, tops: [2; 2], queues, work: [0; 2], orphans, debtors }
     }
 
+    /// Takes up the forests of a finished solve, after the excesses of the `changed` nodes have moved.
+    pub fn mend(
+        cut: &'a mut MinCut<T>,
+        tops: [i32; 2],
+        changed: &[u32],
+        meter: &mut Meter<'_>,
+    ) -> Self {
+        let (queues, work, orphans, debtors) = Default::default();
+        let mut forests = Self { cut, tops, queues, work, orphans, debtors };
+        // Only roots may have credit, before any debt is passed on.
+        for node in changed.iter().map(|&node| node as usize) {
+            let Node { excess, label, .. } = forests.cut.nodes[node];
+            match (label.signum(), excess.signum()) {
+                (0, 1) => forests.enter::<true>(node),
+                (0, -1) => forests.enter::<false>(node),
+                (1, 1) | (-1, -1) => forests.cut.nodes[node].parent = DETACHED,
+                _ => {}
+            }
+        }
+        for node in changed.iter().map(|&node| node as usize) {
+            match forests.cut.nodes[node].label {
+                1.. => forests.settle_change::<true>(node),
+                0 => {}
+                _ => forests.settle_change::<false>(node),
+            }
+        }
+        meter.count(8 * changed.len() + forests.work[0] + forests.work[1]);
+        forests
+    }
+
+    fn settle_change<const S: bool>(&mut self, node: usize) {
+        let is_root = self.cut.nodes[node].parent & DETACHED != 0;
+        if self.credit::<S>(node) < Weight::from(is_root) {
+            self.settle::<S>(node);
+        }
+    }
+
     /// Once one forest cannot grow the flow is a maximum, and the other grows on to mark its side.
-    pub fn grow_all(mut self, meter: &mut Meter<'_>) -> Result<(), Stopped> {
-        meter.tick(self.cut.residuals.len())?;
+    /// Returns their top levels.
+    pub fn grow_all(mut self, meter: &mut Meter<'_>) -> Result<[i32; 2], Stopped> {
+        meter.tick(0)?;
         loop {
             match self.queues.each_ref().map(Vec::is_empty) {
-                [true, true] => return Ok(()),
+                [true, true] => return Ok(self.tops),
                 [false, true] => self.grow::<false>(meter)?,
                 [false, false] if self.work[0] < self.work[1] => self.grow::<false>(meter)?,
                 _ => self.grow::<true>(meter)?,

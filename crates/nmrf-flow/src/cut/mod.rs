@@ -5,7 +5,7 @@ mod topology;
 
 use nmrf_core::{Meter, Stopped, Weight};
 
-use forests::{DETACHED, Forests, Node};
+use forests::{DETACHED, Forests, Node, Standing};
 use topology::Arc;
 pub use topology::{Adjacency, Lattice, Topology};
 
@@ -16,6 +16,8 @@ pub const INFINITE: Weight = (1 << 62) - 1;
 const LARGEST_ADVANCE: Weight = 1 << 54;
 /// The sweeps that even out the excesses before the first search.
 const SWEEPS: usize = 2;
+/// Mending lets the forests grow ever taller. They are planted again once it has cost this many times as much.
+const LIFETIME: u64 = 4;
 
 /// Two opposite arcs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +59,9 @@ pub struct MinCut<T = Adjacency> {
     /// The capacity of all arcs from the source.
     supply: i128,
     is_fresh: bool,
+    /// The forests of the last solve, while only the terminal arcs of a few nodes have changed since.
+    standing: Option<Standing>,
+    changed: Vec<u32>,
 }
 
 impl MinCut {
@@ -118,7 +123,15 @@ impl<const AXES: usize> MinCut<Lattice<AXES>> {
 impl<T: Topology> MinCut<T> {
     fn with(topology: T, nodes: usize, residuals: Vec<Weight>) -> Self {
         let nodes = vec![Node::default(); nodes];
-        Self { topology, nodes, residuals, supply: 0, is_fresh: true }
+        Self {
+            topology,
+            nodes,
+            residuals,
+            supply: 0,
+            is_fresh: true,
+            standing: None,
+            changed: Vec::new(),
+        }
     }
 
     /// Adds to the capacities of the arcs from the source to `node` and from it to the sink. The
@@ -127,6 +140,10 @@ impl<T: Topology> MinCut<T> {
     pub fn add_terminals(&mut self, node: usize, from_source: Weight, to_sink: Weight) {
         self.nodes[node].excess += from_source - to_sink;
         self.supply += i128::from(from_source);
+        if self.standing.is_some() {
+            self.changed.push(node as u32);
+            self.standing.take_if(|_| self.changed.len() > self.nodes.len() / 8 + 8);
+        }
     }
 
     /// Adds `amount` to the capacity from `tail` to `head`, in time linear in the degree of `tail`.
@@ -135,6 +152,7 @@ impl<T: Topology> MinCut<T> {
     /// # Panics
     /// If there is no such edge, or its two arcs have less capacity than is taken away.
     pub fn add_capacity(&mut self, tail: usize, head: usize, mut amount: Weight) {
+        self.standing = None;
         for position in 0..self.topology.degree(tail) {
             let arc = self.topology.arc(tail, position);
             if arc.head == head {
@@ -148,7 +166,7 @@ impl<T: Topology> MinCut<T> {
     }
 
     /// Makes the flow a maximum one, going on from what it is. `O(n² m)` at worst, and close to
-    /// linear on images.
+    /// linear on images. After changes to a few terminal arcs, it looks only near them.
     ///
     /// # Errors
     /// If the meter stops first. The [`flow`](Self::flow) is then still a bound on every cut.
@@ -157,7 +175,27 @@ impl<T: Topology> MinCut<T> {
         if std::mem::take(&mut self.is_fresh) {
             result = (0..SWEEPS).try_for_each(|_| self.even_out(meter));
         }
-        result.and(Forests::plant(self).grow_all(meter))
+        let (changed, start) = (std::mem::take(&mut self.changed), meter.work());
+        let standing = self.standing.take().filter(|standing| {
+            standing.lifetime > 0 && !changed.iter().any(|&node| self.could_flood(node as usize))
+        });
+        let tops = match standing {
+            Some(standing) => Forests::mend(self, standing.tops, &changed, meter),
+            None => Forests::plant(self, meter),
+        }
+        .grow_all(meter)?;
+        let work = meter.work() - start;
+        let lifetime = standing.map_or(LIFETIME * work, |own| own.lifetime.saturating_sub(work));
+        self.standing = Some(Standing { tops, lifetime });
+        result
+    }
+
+    /// Whether passing on a debt of `node` could send an infinite flow, though some cut is finite.
+    fn could_flood(&self, node: usize) -> bool {
+        let mut arcs = (0..self.topology.degree(node)).map(|at| self.topology.arc(node, at));
+        self.nodes[node].excess.abs() > INFINITE / 2
+            && arcs
+                .any(|arc| self.residuals[arc.index] + self.residuals[arc.reverse] > INFINITE / 2)
     }
 
     /// No cut costs less than this, and after [`solve`](Self::solve) one costs as much. Linear time.

@@ -114,6 +114,25 @@ fn the_flow_is_reused_after_changes_and_stops() {
 }
 
 #[test]
+fn the_forests_are_mended_after_changes_to_terminals() {
+    for seed in 0..600 {
+        let rng = &mut Rng::with_seed(seed);
+        let nodes = rng.usize(1..200);
+        let mut network = random_network(rng, nodes, false);
+        let mut cut = network.connect(MinCut::new(nodes, network.edges.iter().copied()));
+        for _ in 0..20 {
+            network.check(&mut cut);
+            for _ in 0..rng.usize(..12) {
+                let (node, other) = (rng.usize(..nodes), network.terminals[rng.usize(..nodes)]);
+                let new = [other, [0, 0], [other[1], other[0]]][rng.usize(..3)];
+                let old = std::mem::replace(&mut network.terminals[node], new);
+                cut.add_terminals(node, new[0] - old[0], new[1] - old[1]);
+            }
+        }
+    }
+}
+
+#[test]
 fn lattices_of_any_shape_are_cut_exactly() {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);

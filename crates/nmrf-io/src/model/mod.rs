@@ -4,6 +4,7 @@ mod beside;
 mod bif;
 mod evidence;
 mod order;
+mod result;
 mod sharing;
 mod uai;
 
@@ -13,6 +14,7 @@ use std::path::Path;
 pub use beside::evidence_beside;
 pub use evidence::{read_evidence, read_evidence_from};
 use nmrf_core::{Marginals, Model, Number, Unit};
+pub use result::read_mpe;
 
 use crate::format::Named;
 use crate::text::{Printer, Scanner};

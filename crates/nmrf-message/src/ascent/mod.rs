@@ -13,6 +13,7 @@
 //! Kolmogorov, "A new look at reweighted message passing".
 
 mod decode;
+mod revise;
 
 use nmrf_core::{
     FORBIDDEN, Meter, Network, Reason, Reparameterization, Step, Stopped, Weight, is_forbidden,

@@ -93,6 +93,7 @@ pub(super) fn calibrate<S: Field>(
     model: &Model,
     support: &Support,
     tree: &Tree,
+    goes_down: bool,
     meter: &mut Meter<'_>,
 ) -> Result<Posterior, Failure> {
     let mut graph = FactorGraph::new(tree.tables.domains().to_vec());
@@ -102,6 +103,9 @@ pub(super) fn calibrate<S: Field>(
     let mut passes = Passes::<S> { tree, graph, floors, scales, bucket, arch };
     passes.load(model, support, meter)?;
     passes.collect(meter)?;
+    if !goes_down {
+        return Ok(Posterior { log_z: accurate_sum(passes.scales), marginals: None });
+    }
     let mut marginals = Marginals::zeros(model.domains());
     for variable in (0..model.variable_count()).filter(|&own| shape.domains()[own] == 1) {
         marginals[variable][support.states(variable)[0]] = 1.0;

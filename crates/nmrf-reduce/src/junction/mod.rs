@@ -58,12 +58,27 @@ impl<'a> JunctionTree<'a> {
         evidence: &Evidence,
         meter: &mut Meter<'_>,
     ) -> Result<Self, JunctionError> {
+        Self::within(model, evidence, f64::INFINITY, meter)
+    }
+
+    /// Like [`new`](Self::new), but it soon gives up if the [`work`](Self::work) is over `most_work`.
+    ///
+    /// # Errors
+    /// If no order fits in that and in the budget's memory, or the meter stops.
+    pub fn within(
+        model: &'a Model,
+        evidence: &Evidence,
+        most_work: f64,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, JunctionError> {
         let Some(support) = Support::new(model, evidence, meter)? else {
             return Ok(Self { model, plan: None });
         };
         let room = (meter.budget().memory() / size_of::<f64>()).min(limits::ENTRIES) as f64;
-        match order::best_tree(&support.shape, room, meter) {
-            Some(tree) if tree.entries() <= room => Ok(Self { model, plan: Some((support, tree)) }),
+        match order::best_tree(&support.shape, (room, most_work), meter) {
+            Some(tree) if tree.entries() <= room && tree.work <= most_work => {
+                Ok(Self { model, plan: Some((support, tree)) })
+            }
             _ if meter.is_stopped() => Err(Stopped.into()),
             tree => {
                 let entries = tree.map(|tree| tree.entries());
@@ -84,9 +99,23 @@ impl<'a> JunctionTree<'a> {
     /// # Errors
     /// If the meter stops.
     pub fn posterior(&self, meter: &mut Meter<'_>) -> Result<Posterior, Stopped> {
+        self.passes(true, meter)
+    }
+
+    /// Log Z alone, in under half the time of [`posterior`](Self::posterior).
+    ///
+    /// # Errors
+    /// If the meter stops.
+    pub fn log_z(&self, meter: &mut Meter<'_>) -> Result<f64, Stopped> {
+        Ok(self.passes(false, meter)?.log_z)
+    }
+
+    fn passes(&self, goes_down: bool, meter: &mut Meter<'_>) -> Result<Posterior, Stopped> {
         let Some((support, tree)) = &self.plan else { return Ok(Posterior::IMPOSSIBLE) };
-        let result = match calibrate::<SumProduct>(self.model, support, tree, meter) {
-            Err(Failure::Underflow) => calibrate::<LogSum>(self.model, support, tree, meter),
+        let result = match calibrate::<SumProduct>(self.model, support, tree, goes_down, meter) {
+            Err(Failure::Underflow) => {
+                calibrate::<LogSum>(self.model, support, tree, goes_down, meter)
+            }
             result => result,
         };
         match result {

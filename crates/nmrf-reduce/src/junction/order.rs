@@ -12,12 +12,16 @@ const HOPELESS: f64 = 4096.0;
 /// A part of this many variables is tried first, so that a huge wide model is given up quickly.
 const PROBE: usize = 1 << 13;
 
-/// The best tree that is found. It may need more than `room` entries.
-pub(super) fn best_tree(shape: &FactorGraph<()>, room: f64, meter: &mut Meter<'_>) -> Option<Tree> {
+/// The best tree that is found. It may need more than `room` entries, or a little over `limit` tuples.
+pub(super) fn best_tree(
+    shape: &FactorGraph<()>,
+    (room, limit): (f64, f64),
+    meter: &mut Meter<'_>,
+) -> Option<Tree> {
     let incidence = Incidence::new(shape);
     let (peeled, is_left) = peel(shape, &incidence);
     let core = sweep(shape, &incidence, &is_left);
-    let most_work = HOPELESS * room.max(1e6);
+    let most_work = (HOPELESS * room.max(1e6)).min(8.0 * limit);
     let tree = |rest: &[usize]| Tree::new(shape, [&peeled, rest].concat(), most_work);
     if core.is_empty() {
         return tree(&[]);

@@ -2,12 +2,13 @@
 
 use nmrf_compile::solver::BinaryNetwork;
 use nmrf_core::{
-    Budget, Evidence, Model, ModelError, Outcome, Route, Stage, Table, Unit, Weight, accurate_sum,
-    advance, is_forbidden, limits,
+    Budget, Evidence, Model, ModelError, Outcome, Table, Unit, Weight, accurate_sum, advance,
+    limits,
 };
-use nmrf_flow::{INFINITE, MinCut, Side};
+use nmrf_flow::{Lattice, MinCut, Side};
 
 use super::{ArrayError, Rounding, Scores, check_length};
+use crate::binary::by_cut;
 use crate::{Options, Technique};
 
 /// The largest weight or distance, so that their products are scores.
@@ -110,13 +111,13 @@ impl<'a> Grid<'a> {
         options: &Options,
         budget: &Budget,
     ) -> Result<Outcome<Vec<usize>>, ArrayError> {
-        let is_plain = self.labels == 2 && !matches!(self.distance, LabelDistance::Matrix(_));
         let cut = match self.shape[..] {
-            _ if !is_plain || !options.uses(Technique::MinCut) => None,
+            _ if !options.uses(Technique::MinCut) => None,
             [a] => self.cut([a], budget),
             [a, b] => self.cut([a, b], budget),
             _ => self.cut([0, 1, 2].map(|axis| self.shape[axis]), budget),
         };
+        let cut = cut.filter(|outcome| options.accepts(outcome));
         cut.map_or_else(|| Ok(crate::map(&self.to_model()?, &Evidence::new(), options, budget)), Ok)
     }
 
@@ -155,6 +156,24 @@ impl<'a> Grid<'a> {
         Table::costs(costs)
     }
 
+    pub(crate) fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    pub(crate) fn label_count(&self) -> usize {
+        self.labels
+    }
+
+    /// The unit of the unaries, and their numbers.
+    pub(crate) fn unaries(&self) -> (Unit, &'a [f64]) {
+        (self.unaries.unit, self.unaries.numbers)
+    }
+
+    /// The same grid with these log-potentials, which have been checked, as its unaries.
+    pub(crate) fn with_scores(&self, numbers: &'a [f64]) -> Self {
+        Self { unaries: Scores { unit: Unit::LogPotential, numbers }, ..self.clone() }
+    }
+
     fn cell_count(&self) -> usize {
         self.unaries.numbers.len() / self.labels
     }
@@ -191,12 +210,30 @@ impl<'a> Grid<'a> {
         });
     }
 
-    /// `None` if a weight is negative, or huge numbers call for the care of the general solver.
+    /// `None` if no cut solves the grid, or huge numbers call for the care of the general solver.
     fn cut<const AXES: usize>(
         &self,
         shape: [usize; AXES],
         budget: &Budget,
     ) -> Option<Outcome<Vec<usize>>> {
+        let ((mut cut, rounding), meter) =
+            (self.flow_network(shape, BinaryNetwork::BITS)?, &mut budget.meter());
+        _ = cut.solve(meter);
+        let bound = (-cut.flow()).max(nmrf_core::FORBIDDEN.into()) as Weight;
+        let is_set = |cell| usize::from(cut.side(cell) == Side::Source);
+        let labels = Vec::from_iter((0..self.cell_count()).map(is_set));
+        let score = self.score(&labels);
+        Some(rounding.outcome((labels, score), bound, by_cut())?.with_work(meter.work()))
+    }
+
+    /// The network whose cuts cost what labellings lose, with their total in `bits` bits. `None` unless
+    /// there are two labels, which attract.
+    pub(crate) fn flow_network<const AXES: usize>(
+        &self,
+        shape: [usize; AXES],
+        bits: u32,
+    ) -> Option<(MinCut<Lattice<AXES>>, Rounding)> {
+        (self.labels == 2 && !matches!(self.distance, LabelDistance::Matrix(_))).then_some(())?;
         let (mut survey, mut is_attractive) = (self.unaries.survey(), true);
         self.for_each_run(|cells, _, weights| {
             is_attractive &= weights.iter().all(|&weight| weight >= 0.0);
@@ -207,12 +244,7 @@ impl<'a> Grid<'a> {
         });
         is_attractive.then_some(())?;
         let cells = self.cell_count();
-        let rounding = Rounding::new(
-            survey.total,
-            BinaryNetwork::BITS,
-            (1 + AXES) * cells,
-            survey.has_fractions,
-        );
+        let rounding = Rounding::new(survey.total, bits, (1 + AXES) * cells, survey.has_fractions);
         let round_up = rounding.scale.rounder();
         let mut cut = match self.weights {
             EdgeWeights::Uniform(weight) => {
@@ -224,28 +256,34 @@ impl<'a> Grid<'a> {
             }
         };
         // A cell on the source's side has label 1, and pays its arc to the sink.
-        let cost =
-            |score: f64| if score == f64::NEG_INFINITY { INFINITE } else { -round_up(score) };
+        let cost = rounding.capacity();
         self.unaries.for_each_run(0..2 * cells, |offset, scores| {
             for (at, &[first, second]) in scores.as_chunks().0.iter().enumerate() {
                 cut.add_terminals(offset / 2 + at, cost(first), cost(second));
             }
         });
-        _ = cut.solve(&mut budget.meter());
-        let bound = (-cut.flow()).max(nmrf_core::FORBIDDEN.into()) as Weight;
-        let labels =
-            Vec::from_iter((0..cells).map(|cell| usize::from(cut.side(cell) == Side::Source)));
-        let score = self.score(&labels);
-        (!rounding.is_too_coarse(score)).then_some(())?;
-        let mut route = Route::default();
-        route.visit(Stage::MinCut);
-        let best = score.is_finite().then(|| (labels, rounding.value(score)));
-        let bound = (!is_forbidden(bound)).then(|| rounding.bound(bound));
-        Some(Outcome::new(best, bound, rounding.excess(), route))
+        Some((cut, rounding))
+    }
+
+    /// Appends what the edges of `cell` score in a binary labelling.
+    pub(crate) fn edge_scores(&self, cell: usize, labels: &[usize], scores: &mut Vec<f64>) {
+        let mut stride = 1;
+        for (axis, &side) in self.shape.iter().enumerate().rev() {
+            let position = cell / stride % side;
+            let firsts =
+                [(position > 0).then(|| cell - stride), (position + 1 < side).then_some(cell)];
+            let cut =
+                firsts.into_iter().flatten().filter(|&own| labels[own] != labels[own + stride]);
+            scores.extend(cut.map(|first| match self.weights {
+                EdgeWeights::Uniform(weight) => -weight,
+                EdgeWeights::PerEdge(axes) => -axes[axis][first],
+            }));
+            stride *= side;
+        }
     }
 
     /// The score of a binary labelling, on the user's own numbers.
-    fn score(&self, labels: &[usize]) -> f64 {
+    pub(crate) fn score(&self, labels: &[usize]) -> f64 {
         let mut sums = Vec::new();
         self.unaries.for_each_run(0..2 * labels.len(), |offset, scores| {
             let pairs = scores.as_chunks::<2>().0.iter().zip(&labels[offset / 2..]);

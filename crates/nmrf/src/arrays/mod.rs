@@ -3,7 +3,11 @@
 mod grid;
 mod matching;
 
-use nmrf_core::{ModelError, Number, RELATIVE_GAP, Scale, Unit, Weight};
+use nmrf_core::{
+    ModelError, Number, Outcome, Quantization, RELATIVE_GAP, Route, Scale, Unit, Weight,
+    is_forbidden,
+};
+use nmrf_flow::INFINITE;
 use pulp::Arch;
 
 pub use grid::{EdgeWeights, Grid, LabelDistance};
@@ -26,6 +30,12 @@ pub enum ArrayError {
 
 fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), ArrayError> {
     if expected == found { Ok(()) } else { Err(ArrayError::WrongLength { what, expected, found }) }
+}
+
+/// Checks the numbers for the labels of one cell.
+pub(crate) fn check_unaries(unit: Unit, labels: usize, numbers: &[f64]) -> Result<(), ArrayError> {
+    check_length("unaries", labels, numbers.len())?;
+    Scores::new("unaries", unit, numbers).map(drop)
 }
 
 /// The user's numbers, which have been checked, and what they mean.
@@ -115,13 +125,60 @@ pub(crate) struct Rounding {
     total: f64,
     /// The scores in a solution.
     terms: usize,
+    /// How much the sum of the magnitudes may still grow.
+    room: f64,
 }
 
 impl Rounding {
     pub fn new(total: f64, bits: u32, terms: usize, has_fractions: bool) -> Self {
         let scale = Scale::fitting(total, bits);
         let is_exact = !has_fractions && scale.exponent() >= 0 && total < (1_u64 << 53) as f64;
-        Self { scale, is_exact, total, terms }
+        Self::with_scale(scale, is_exact, total, terms)
+    }
+
+    /// That of a network, whose total is known from its scale to within a factor of two.
+    pub fn of_network(quantization: &Quantization, terms: usize) -> Self {
+        let scale = quantization.scale();
+        Self::with_scale(scale, quantization.is_integral(), scale.to_f64(1 << 54), terms)
+    }
+
+    fn with_scale(scale: Scale, is_exact: bool, total: f64, terms: usize) -> Self {
+        let room = if is_exact { total.min((1_u64 << 53) as f64 - total) } else { total };
+        Self { scale, is_exact, total, terms, room }
+    }
+
+    pub fn with_more_terms(self, more: usize) -> Self {
+        Self { terms: self.terms + more, ..self }
+    }
+
+    /// Whether it still serves once a table's scores have changed. The total may double, so that
+    /// takes a bit to spare.
+    pub fn admits(&mut self, old: &[f64], new: &[f64]) -> bool {
+        let size = |scores: &[f64]| {
+            scores.iter().filter(|own| own.is_finite()).fold(0.0, |most, own| own.abs().max(most))
+        };
+        self.room += size(old) - size(new);
+        self.room >= 0.0 && !(self.is_exact && new.iter().copied().any(is_fraction))
+    }
+
+    /// The outcome for an assignment with this `score`, which may be forbidden. `None` if the rounding
+    /// [is too coarse](Self::is_too_coarse) for it.
+    pub fn outcome(
+        self,
+        (assignment, score): (Vec<usize>, f64),
+        bound: Weight,
+        route: Route,
+    ) -> Option<Outcome<Vec<usize>>> {
+        (!self.is_too_coarse(score)).then_some(())?;
+        let best = score.is_finite().then(|| (assignment, self.value(score)));
+        let bound = (!is_forbidden(bound)).then(|| self.bound(bound));
+        Some(Outcome::new(best, bound, self.excess(), route))
+    }
+
+    /// Turns a unary score into the capacity of a terminal arc.
+    pub fn capacity(self) -> impl Fn(f64) -> Weight + Copy {
+        let round_up = self.scale.rounder();
+        move |score| if score == f64::NEG_INFINITY { INFINITE } else { -round_up(score) }
     }
 
     /// The most by which a solution is overstated.

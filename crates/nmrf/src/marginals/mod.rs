@@ -3,12 +3,11 @@
 mod bethe;
 mod options;
 
-use nmrf_core::{Budget, Evidence, Model, Network, Posterior, Status, is_forbidden};
+use nmrf_core::{Budget, Evidence, Model, Posterior};
 use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, sum_product};
 use nmrf_reduce::{JunctionError, JunctionTree};
 
-use crate::Options;
-use crate::pipeline::Pipeline;
+use crate::queries::{is_impossible, only_zeros};
 pub use options::{MarginalMethod, MarginalOptions};
 
 /// The share of a time limit that the exact method gets, when another has to follow if it fails.
@@ -189,20 +188,9 @@ fn is_refuted(model: &Model, evidence: &Evidence, budget: &Budget) -> bool {
     if !model.graph().all_stored().contains(&f64::NEG_INFINITY) {
         return false;
     }
-    // With only the zeros left, the first solution ends the search.
-    let (mut network, quantization) = Network::from_model(model, evidence);
-    let flatten = |scores: &mut [i64]| {
-        scores.iter_mut().filter(|own| !is_forbidden(**own)).for_each(|own| *own = 0)
-    };
-    flatten(network.graph.all_stored_mut());
-    (0..network.variable_count()).for_each(|variable| flatten(network.unary_mut(variable)));
-    let (options, effort) = (Options::default(), (1 << 26) + 64 * network.work() as u64);
-    let mut pipeline = Pipeline::new(&options, None);
-    let bracket = budget
-        .aside()
-        .meter()
-        .limited(effort, |meter| pipeline.solve(network, quantization.goal(), meter));
-    quantization.outcome(model, bracket, pipeline.into_route()).status() == Status::Infeasible
+    let problem = only_zeros(model, evidence);
+    let effort = (1 << 26) + 64 * problem.0.work() as u64;
+    budget.aside().meter().limited(effort, |meter| is_impossible(problem, &[], meter)) == Some(true)
 }
 
 /// Whether the assignments at or below the model's cutoff could make up more than rounding of Z.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Goal, Meter, Network, Reparameterization, Stage, Weight, is_forbidden};
+use nmrf_core::{Goal, Meter, Network, Reparameterization, Stage, Weight};
 use nmrf_map::Annealing;
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
@@ -49,11 +49,8 @@ impl Bounding {
         assignment
     }
 
-    /// The live states, beyond one for each variable.
     fn choices(&self) -> usize {
-        let network = &self.ascent.state().network;
-        let live = network.unaries().iter().filter(|&&score| !is_forbidden(score)).count();
-        live.saturating_sub(network.variable_count())
+        self.ascent.state().network.choices()
     }
 }
 

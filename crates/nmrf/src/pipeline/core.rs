@@ -9,7 +9,8 @@
 //! Savchynskyy, Kappes, Swoboda and Schnörr, "Global MAP-optimality by shrinking the combinatorial
 //! search area with convex relaxation".
 
-use nmrf_core::{Meter, Step};
+use nmrf_core::{Meter, Reparameterization, Step};
+use nmrf_message::DualAscent;
 
 use super::Pipeline;
 use super::ascent::Bounding;
@@ -33,7 +34,7 @@ impl Pipeline<'_> {
             if 3 * core.len() > in_core.len() {
                 return;
             }
-            let factors = collect_boundary(bounding, &core, &in_core);
+            let factors = collect_boundary(&mut bounding.ascent, &core, &in_core);
             let relaxation =
                 bounding.ascent.state().extract(&core, &factors, bounding.goal.threshold());
             meter.record(Step::Split(&core));
@@ -74,27 +75,31 @@ fn grow(
     let mut is_seed = vec![false; assignment.len()];
     for &seed in seeds.iter().filter(|&&seed| !std::mem::replace(&mut is_seed[seed], true)) {
         in_core[seed] = true;
-        let slots = state.incidence.of(seed);
-        // A hub's neighbours are most of the model, and have little to do with the hub's own trouble.
-        if slots.len() <= 8 {
-            slots
-                .iter()
-                .flat_map(|slot| graph.scope(slot.factor()))
-                .for_each(|&neighbor| in_core[neighbor] = true);
-        }
+        surroundings(state, seed).for_each(|neighbor| in_core[neighbor] = true);
     }
     !seeds.is_empty()
 }
 
+/// The variables that join the core along with `seed`, with repeats.
+pub(crate) fn surroundings(state: &Reparameterization, seed: usize) -> impl Iterator<Item = usize> {
+    // A hub's neighbours are most of the model, and have little to do with the hub's own trouble.
+    let slots = Some(state.incidence.of(seed)).filter(|slots| slots.len() <= 8).unwrap_or_default();
+    slots.iter().flat_map(|slot| state.network.graph.scope(slot.factor())).copied()
+}
+
 /// Moves what the factors that leave the core know into it, and returns the factors inside it.
-fn collect_boundary(bounding: &mut Bounding, core: &[usize], in_core: &[bool]) -> Vec<usize> {
+pub(crate) fn collect_boundary(
+    ascent: &mut DualAscent,
+    core: &[usize],
+    in_core: &[bool],
+) -> Vec<usize> {
     let mut inside = Vec::new();
     for &variable in core {
-        for index in 0..bounding.ascent.state().incidence.of(variable).len() {
-            let state = bounding.ascent.state();
+        for index in 0..ascent.state().incidence.of(variable).len() {
+            let state = ascent.state();
             let slot = state.incidence.of(variable)[index];
             if !state.network.graph.scope(slot.factor()).iter().all(|&member| in_core[member]) {
-                bounding.ascent.collect_slot(slot.factor(), slot.position());
+                ascent.collect_slot(slot.factor(), slot.position());
             } else if slot.position() == 0 {
                 inside.push(slot.factor());
             }

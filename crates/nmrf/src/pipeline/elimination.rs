@@ -13,7 +13,7 @@ const CACHED: f64 = 4e6;
 impl Pipeline<'_> {
     /// Looks for better plans with a fraction of `effort`, and returns an order whose elimination
     /// takes no more than `effort` and fits in memory.
-    pub(super) fn affordable_order<'p>(
+    pub(crate) fn affordable_order<'p>(
         &self,
         planner: &'p mut Planner,
         network: &Network,

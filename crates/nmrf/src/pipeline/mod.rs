@@ -5,7 +5,7 @@
 
 mod ascent;
 mod blocks;
-mod core;
+pub(crate) mod core;
 mod elimination;
 mod heuristics;
 mod parts;
@@ -13,6 +13,7 @@ pub(crate) mod perfect;
 mod progress;
 mod sample;
 mod search;
+mod start;
 mod tractable;
 
 use nmrf_core::{Bracket, Goal, Meter, Network, Route, Scale, Stage};
@@ -36,6 +37,15 @@ impl<'a> Pipeline<'a> {
     /// Without a `scale` it reports no progress.
     pub fn new(options: &'a Options, scale: Option<Scale>) -> Self {
         Self { options, route: Route::default(), reporter: Reporter::new(scale), depth: 0 }
+    }
+
+    /// The same pipeline, for networks whose progress is not that of the model.
+    pub fn silenced(self) -> Self {
+        Self { reporter: Reporter::new(None), ..self }
+    }
+
+    pub fn visit(&mut self, stage: Stage) {
+        self.route.visit(stage);
     }
 
     pub fn into_route(self) -> Route {

@@ -132,7 +132,7 @@ impl Pipeline<'_> {
     }
 
     /// The number of variables that were fixed, if any.
-    fn fix_by_roof(
+    pub(crate) fn fix_by_roof(
         &mut self,
         network: &mut Network,
         mut thresholds: Thresholds,

@@ -34,7 +34,7 @@ pub fn check(
     outcome.status()
 }
 
-fn instance(seed: u64) -> (Model, Evidence, Rng) {
+pub fn instance(seed: u64) -> (Model, Evidence, Rng) {
     let mut rng = Rng::with_seed(seed);
     let model = random_model(&mut rng, Shape::ALL[seed as usize % Shape::ALL.len()]);
     let evidence = random_evidence(&mut rng, &model);

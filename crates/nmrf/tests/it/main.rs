@@ -5,4 +5,7 @@ mod explain;
 mod faults;
 mod marginals;
 mod methods;
+mod queries;
+mod ranking;
+mod reuse;
 mod tractable;

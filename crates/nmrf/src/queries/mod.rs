@@ -1,0 +1,38 @@
+//! What is asked after an answer: how probable it is, which part of it is proved, or why there is none.
+
+mod conflict;
+mod posterior;
+mod proved;
+
+use std::collections::HashMap;
+
+use nmrf_core::{Model, Table, TableView, Unit};
+
+pub use conflict::{Conflict, conflict};
+pub(crate) use conflict::{is_impossible, only_zeros};
+pub use posterior::log_posterior;
+pub use proved::proved_states;
+
+/// The variables of `model` with only these of its factors, and no cutoff.
+fn with_factors(model: &Model, factors: impl IntoIterator<Item = usize>) -> Model {
+    const VALID: &str = "a part of a model is a model";
+    let (mut part, mut copies) = (Model::new(), HashMap::new());
+    model.domains().iter().for_each(|&states| _ = part.add_variable(states).expect(VALID));
+    for index in factors {
+        let (factor, unit) = (model.graph().factor(index), Unit::LogPotential);
+        let table = match factor.table {
+            TableView::Dense(scores) => Table::dense(unit, scores),
+            TableView::Potts { same, different } => Table::potts(unit, same, different),
+            TableView::Sparse { default, tuples, values } => {
+                Table::sparse(unit, default, tuples, values)
+            }
+        };
+        let next = part.factor_count();
+        match *copies.entry(model.graph().table_index(index)).or_insert(next) {
+            like if like < next => part.add_shared_factor(factor.scope, like),
+            _ => part.add_factor(factor.scope, table),
+        }
+        .expect(VALID);
+    }
+    part
+}

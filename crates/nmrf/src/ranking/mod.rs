@@ -1,0 +1,189 @@
+//! The assignments of a model from the most probable down.
+
+mod pool;
+pub(crate) mod pruning;
+mod search;
+
+use std::collections::HashSet;
+
+use nmrf_core::{Bracket, Budget, Evidence, Model, Network, Outcome, Quantization, is_coarse};
+use nmrf_reduce::Change;
+
+use crate::Options;
+use crate::map::COARSE;
+use search::Found;
+
+/// How many assignments the first search looks for, if it is not told, and the most if it is.
+const FIRST_COUNT: usize = 8;
+const LARGEST_FIRST_COUNT: usize = 1 << 17;
+/// Each later search looks for this many times as many.
+const GROWTH: usize = 8;
+
+/// The assignments that agree with `evidence` and are not forbidden, from the most probable down.
+///
+/// They are distinct, and ties are all kept. Each comes with a bound on itself and all that have not
+/// been listed before it, so its [`status`](Outcome::status) is `Optimal` exactly if its rank is proved.
+/// Once the budget has run out, the list ends with the best that were found.
+///
+/// ```
+/// use nmrf::{Budget, Evidence, Model, Options, Table};
+///
+/// let mut model = Model::new();
+/// let [a, b] = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&[a, b], Table::probabilities(&[5.0, 0.0, 3.0, 4.0]))?;
+///
+/// let (evidence, options, budget) = (Evidence::new(), Options::default(), Budget::default());
+/// let ranking = nmrf::ranking(&model, &evidence, &options, &budget);
+/// let all: Vec<_> = ranking.map(|ranked| ranked.solution().unwrap().clone()).collect();
+/// assert_eq!(all, [[0, 0], [1, 1], [1, 0]]);
+/// # Ok::<(), nmrf::ModelError>(())
+/// ```
+///
+/// # Panics
+/// When advanced, if `evidence` or the options' start was made for a model with other variables.
+pub fn ranking<'a>(
+    model: &'a Model,
+    evidence: &'a Evidence,
+    options: &'a Options,
+    budget: &'a Budget,
+) -> Ranking<'a> {
+    Ranking {
+        problem: Problem { model, evidence, options, budget },
+        limit: usize::MAX,
+        count: FIRST_COUNT,
+        first: None,
+        ready: Vec::new(),
+        listed: HashSet::new(),
+        rest: None,
+        is_finished: false,
+    }
+}
+
+/// The iterator that [`ranking`] returns. It works in batches, each eight times the size of the last.
+#[derive(Debug)]
+#[must_use]
+pub struct Ranking<'a> {
+    problem: Problem<'a>,
+    limit: usize,
+    /// How many assignments the next search looks for, the listed ones included.
+    count: usize,
+    /// What assignments are kept as changes to.
+    first: Option<Vec<usize>>,
+    /// The rest of the batch, best last.
+    ready: Vec<Outcome<Vec<Change>>>,
+    listed: HashSet<Vec<Change>>,
+    rest: Option<Outcome<Vec<usize>>>,
+    is_finished: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Problem<'a> {
+    model: &'a Model,
+    evidence: &'a Evidence,
+    options: &'a Options,
+    budget: &'a Budget,
+}
+
+impl Ranking<'_> {
+    /// The first `count` assignments. That is faster than [`take`](Iterator::take), as it sizes the batches.
+    pub fn top(self, count: usize) -> Self {
+        Self { limit: count, count: count.min(LARGEST_FIRST_COUNT), ..self }
+    }
+
+    /// Once the iterator has ended, an outcome without a solution for all assignments that it did not
+    /// list. It is `Infeasible` if there are proved to be none, and otherwise has a bound on them.
+    pub fn rest(&self) -> Option<&Outcome<Vec<usize>>> {
+        self.rest.as_ref().filter(|_| self.ready.is_empty())
+    }
+
+    fn refill(&mut self) {
+        let Problem { model, evidence, budget, .. } = self.problem;
+        let count = self.count.max(self.listed.len() + 1).min(self.limit);
+        self.count = count.saturating_mul(GROWTH);
+        self.is_finished = self.search(Network::from_model(model, evidence), count);
+        // Huge penalties force a coarse scale. The leading assignments may be able to do without them.
+        while let Some((least, leading)) = self.coarsely_ranked()
+            && !budget.is_exhausted()
+        {
+            let finer = Network::from_model_above(model, evidence, least);
+            if finer.1.rounding() > self.ready[0].rounding() / 16.0 {
+                break;
+            }
+            let coarse = (std::mem::take(&mut self.ready), self.rest.take());
+            self.search(finer, self.listed.len() + leading);
+            // The finer network lacks the poorer assignments, so it says nothing of the end of the list.
+            (self.rest, self.is_finished, self.count) = (coarse.1, budget.is_exhausted(), count);
+            if self.is_finished {
+                self.ready = coarse.0;
+            }
+        }
+    }
+
+    /// If the scale is too coarse for the next assignment: the least value of its order of
+    /// magnitude in the batch, and how many have at least that.
+    fn coarsely_ranked(&self) -> Option<(f64, usize)> {
+        let values = self.ready.iter().rev().filter_map(|own| Some(own.value()?.to_f64()));
+        let next = values.clone().next()?;
+        is_coarse(self.ready[0].rounding(), next, COARSE).then_some(())?;
+        let alike = values.take_while(|value| next - value <= 1024.0 * (10.0 + next.abs()));
+        alike.zip(1..).last()
+    }
+
+    /// Makes the next batch from the `count` best of `network`. True if no batch can follow.
+    fn search(&mut self, (network, quantization): (Network, Quantization), count: usize) -> bool {
+        let Problem { model, options, budget, .. } = self.problem;
+        let meter = &mut budget.meter();
+        let Found { reference, pool, route } =
+            search::search((network, &quantization), count, options, meter);
+        let (bound, is_full) = (pool.bound(), pool.is_full());
+        let outcome = |best, bound| {
+            quantization
+                .outcome(model, Bracket { best, bound }, route.clone())
+                .with_work(meter.work())
+        };
+        for (changes, score) in pool.into_members() {
+            let assignment = changed(&reference, &changes);
+            let changes =
+                difference(self.first.get_or_insert_with(|| reference.clone()), &assignment);
+            if !self.listed.contains(&changes) {
+                let ranked = outcome(Some((assignment, score)), bound.max(score));
+                self.ready.extend(ranked.solution().is_some().then(|| ranked.map(|_| changes)));
+            }
+        }
+        // The user's own numbers have the last word on the order.
+        let value = |own: &Outcome<_>| own.value().map_or(f64::MIN, |value| value.to_f64());
+        self.ready.sort_by(|a, b| value(b).total_cmp(&value(a)));
+        self.ready.truncate(count - self.listed.len());
+        self.ready.reverse();
+        self.rest = Some(outcome(None, bound));
+        !is_full || budget.is_exhausted()
+    }
+}
+
+impl Iterator for Ranking<'_> {
+    type Item = Outcome<Vec<usize>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        (self.listed.len() < self.limit).then_some(())?;
+        if self.ready.is_empty() && !self.is_finished {
+            self.refill();
+        }
+        let (ranked, first) = (self.ready.pop()?, self.first.as_ref()?);
+        Some(ranked.map(|changes| {
+            let assignment = changed(first, &changes);
+            self.listed.insert(changes);
+            assignment
+        }))
+    }
+}
+
+fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {
+    let mut assignment = reference.to_vec();
+    changes.iter().for_each(|&(variable, state)| assignment[variable as usize] = state as usize);
+    assignment
+}
+
+fn difference(reference: &[usize], assignment: &[usize]) -> Vec<Change> {
+    let pairs = reference.iter().zip(assignment).zip(0..);
+    pairs.filter(|((a, b), _)| a != b).map(|((_, &state), at)| (at, state as u32)).collect()
+}

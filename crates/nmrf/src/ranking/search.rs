@@ -1,0 +1,282 @@
+//! Finds the k best assignments of a network.
+//!
+//! A narrow subspace is listed by dynamic programming. In a wider one, the neighbours of its best
+//! assignment set a floor, and the states that no assignment above the floor can have are dropped.
+//! If it is still too wide, it is split into cells, which are solved only when their bound comes up.
+//!
+//! # References
+//!
+//! Lawler, "A procedure for computing the K best solutions to discrete optimization problems and
+//! its application to the shortest path problem".
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use nmrf_core::{
+    Bracket, Budget, FORBIDDEN, Goal, Incidence, Meter, Network, Quantization, Route, Stage,
+    Weight, table_size,
+};
+use nmrf_reduce::{Descending, Planner, Subspace};
+
+use super::pool::Pool;
+use crate::Options;
+use crate::pipeline::Pipeline;
+
+/// Elimination may always take this many ticks, and this many passes over the tables.
+const LEAST_EFFORT: u64 = 1 << 20;
+const LEAST_PASSES: u64 = 16;
+/// A split fixes one variable in this many.
+const SPLIT_SHARE: usize = 8;
+
+/// A subspace whose assignments are told apart by the first of `variables` that leaves the anchor.
+struct Split {
+    space: Subspace,
+    variables: Vec<usize>,
+}
+
+/// The assignments of a split that first leave its anchor at `index`. Past the end, they never do.
+struct Cell {
+    split: Rc<Split>,
+    index: usize,
+    /// The best of them, once it is known.
+    best: Option<Vec<usize>>,
+}
+
+impl Cell {
+    fn restrict(&self, network: &mut Network) {
+        let Split { space, variables } = &*self.split;
+        variables[..self.index].iter().for_each(|&own| network.fix(own, space.anchor[own]));
+        if let Some(&own) = variables.get(self.index) {
+            network.unary_mut(own)[space.anchor[own]] = FORBIDDEN;
+        }
+    }
+}
+
+/// What a search found.
+pub(super) struct Found {
+    /// What the pool's members are changes to.
+    pub reference: Vec<usize>,
+    pub pool: Pool,
+    pub route: Route,
+}
+
+pub(super) struct Search<'a> {
+    pub pipeline: Pipeline<'a>,
+    pub options: &'a Options,
+    pub pool: Pool,
+    /// The ticks that one solve is reckoned to take.
+    pub effort: u64,
+    /// By their bound. Of equal bounds, the newest goes first.
+    cells: BTreeMap<(Weight, usize), Cell>,
+    made: usize,
+}
+
+/// The `count` best assignments of `network`, or the best that the meter allows.
+pub(super) fn search(
+    (network, quantization): (Network, &Quantization),
+    count: usize,
+    options: &Options,
+    meter: &mut Meter<'_>,
+) -> Found {
+    let (start, goal) = (meter.work(), quantization.goal());
+    let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
+    let Bracket { best, bound } = pipeline.solve_from_start(network.clone(), goal, meter);
+    let mut search = Search {
+        pipeline: pipeline.silenced(),
+        options,
+        pool: Pool::new(count, goal),
+        effort: meter.work() - start + LEAST_EFFORT + LEAST_PASSES * network.work() as u64,
+        cells: BTreeMap::new(),
+        made: 0,
+    };
+    let reference = best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
+    match best {
+        Some((assignment, score)) => {
+            search.pool.offer(score, Vec::new);
+            search.run(Subspace::new(network, assignment), bound, meter);
+        }
+        None => search.pool.skip(bound),
+    }
+    Found { reference, pool: search.pool, route: search.pipeline.into_route() }
+}
+
+impl Search<'_> {
+    fn run(&mut self, mut space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
+        space.shrink(meter);
+        if meter.is_stopped() {
+            // The budget went on the first assignment. Its neighbours cost next to nothing.
+            let spare = Budget::default().with_memory_limit(meter.budget().memory());
+            self.effort = LEAST_EFFORT;
+            spare.meter().limited(32 * LEAST_EFFORT, |meter| self.sample(&space, meter));
+        }
+        self.refine(space, bound, meter);
+        while let Some(((bound, _), cell)) = self.cells.pop_last() {
+            if self.gives_up(bound, meter) {
+                return;
+            }
+            self.visit(cell, bound, meter);
+        }
+    }
+
+    /// Whether assignments that score at most `bound` are left out, as needless or for lack of time.
+    fn gives_up(&mut self, bound: Weight, meter: &mut Meter<'_>) -> bool {
+        let gives_up = self.pool.goal().is_met_by(bound) || meter.is_stopped();
+        if gives_up {
+            self.pool.skip(bound);
+        }
+        gives_up
+    }
+
+    fn push(&mut self, bound: Weight, cell: Cell) {
+        self.made += 1;
+        self.cells.insert((bound, self.made), cell);
+    }
+
+    fn visit(&mut self, mut cell: Cell, bound: Weight, meter: &mut Meter<'_>) {
+        if let Some(best) = cell.best.take() {
+            let mut space = cell.split.space.clone();
+            cell.restrict(&mut space.network);
+            space.anchor = best;
+            space.shrink(meter);
+            return self.refine(space, bound, meter);
+        }
+        let mut network = cell.split.space.network.clone();
+        cell.restrict(&mut network);
+        let found = self.solve(network, self.pool.goal(), meter);
+        let bound = bound.min(found.bound);
+        let Some((best, score)) = found.best else { return self.pool.skip(bound) };
+        self.pool.offer(score, || cell.split.space.changes(&best));
+        self.push(bound, Cell { best: Some(best), ..cell });
+    }
+
+    pub fn solve(
+        &mut self,
+        network: Network,
+        goal: Goal,
+        meter: &mut Meter<'_>,
+    ) -> Bracket<Vec<usize>> {
+        meter.count(2 * network.work());
+        self.pipeline.solve(network, goal, meter)
+    }
+
+    /// Lists or splits a subspace whose anchor is its best assignment.
+    fn refine(&mut self, mut space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
+        if self.gives_up(bound, meter) || self.list(&space, bound, self.effort, meter) {
+            return;
+        }
+        loop {
+            let choices = space.choices();
+            self.sample(&space, meter);
+            for drop_states in [Self::drop_bounded, Self::drop_costly] {
+                let before = space.choices();
+                if self.gives_up(bound, meter) {
+                    return;
+                }
+                drop_states(self, &mut space, bound, meter);
+                if space.choices() < before && self.list(&space, bound, self.effort, meter) {
+                    return;
+                }
+            }
+            if 4 * space.choices() >= 3 * choices {
+                break;
+            }
+        }
+        self.split(space, bound, meter);
+    }
+
+    fn split(&mut self, space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
+        let count = space.network.variable_count().div_ceil(SPLIT_SHARE);
+        // Each new cell may cost a solve.
+        let effort = self.effort.saturating_mul(count as u64);
+        if self.gives_up(bound, meter) || self.list(&space, bound, effort, meter) {
+            return;
+        }
+        self.pipeline.visit(Stage::Search);
+        let incidence = Incidence::new(&space.network.graph);
+        let mut variables = Vec::from_iter(0..space.network.variable_count());
+        variables.sort_by_key(|&variable| Reverse(incidence.of(variable).len()));
+        variables.truncate(count);
+        let (anchor, split) = (space.anchor.clone(), Rc::new(Split { space, variables }));
+        for index in 0..=count {
+            let best = (index == count).then(|| anchor.clone());
+            self.push(bound, Cell { split: Rc::clone(&split), index, best });
+        }
+    }
+
+    /// Whether `space` was dealt with, as eliminating it takes no more than `effort`.
+    fn list(
+        &mut self,
+        space: &Subspace,
+        bound: Weight,
+        effort: u64,
+        meter: &mut Meter<'_>,
+    ) -> bool {
+        let listed = self.offer_best(space, effort, meter);
+        listed.inspect(|&rest| self.pool.skip(rest.min(bound))).is_some()
+    }
+
+    /// Offers the pool the best of `space`, unless it is too wide, and bounds what a stop left out.
+    fn offer_best(
+        &mut self,
+        space: &Subspace,
+        effort: u64,
+        meter: &mut Meter<'_>,
+    ) -> Option<Weight> {
+        let (network, mut planner) = (&space.network, Planner::default());
+        let order = if network.variable_count() == 0 {
+            &[]
+        } else {
+            let sizes = network.graph.factors().map(|own| table_size(network.domains(), own.scope));
+            let entries = sizes.fold(0, usize::saturating_add);
+            (entries <= meter.budget().memory() / (2 * size_of::<Weight>())).then_some(())?;
+            self.pipeline.affordable_order(&mut planner, network, effort, meter)?
+        };
+        let (count, floor) = (self.pool.capacity(), self.pool.floor());
+        let Ok(mut descending) = Descending::new(network, order, count, floor, meter) else {
+            return Some(network.constant);
+        };
+        self.pipeline.visit(Stage::DynamicProgramming);
+        while let Some((assignment, score)) = descending.next(meter)
+            && score > self.pool.floor()
+        {
+            self.pool.offer(score, || space.changes(assignment));
+            if meter.is_stopped() {
+                return Some(score);
+            }
+        }
+        Some(Weight::MIN)
+    }
+
+    /// Raises the floor with the best of a narrow subspace around the anchor: that of the states
+    /// which cost least when they change alone.
+    fn sample(&mut self, space: &Subspace, meter: &mut Meter<'_>) {
+        let few = self.pool.capacity().saturating_mul(4).saturating_add(64);
+        for mut count in [few.min(space.choices() / 2), space.choices() / 2] {
+            let mut part = space.clone();
+            while !meter.is_stopped() {
+                keep_cheapest(&mut part, count, meter);
+                if self.offer_best(&part, self.effort / 2, meter).is_some() || count == 0 {
+                    break;
+                }
+                count = count.min(part.choices()) / 2;
+            }
+            // Where tables have zeros, few states can change alone.
+            if self.pool.is_full() || few >= space.choices() / 2 {
+                return;
+            }
+        }
+    }
+}
+
+/// Leaves the anchor and the `count` states that it loses least by changing to.
+fn keep_cheapest(space: &mut Subspace, count: usize, meter: &mut Meter<'_>) {
+    let losses = space.losses(meter);
+    let mut ranked =
+        Vec::from_iter(losses.iter().zip(0..).filter_map(|(&own, at)| Some((own?, at))));
+    if count < ranked.len() {
+        let first_dropped: (Weight, usize) = *ranked.select_nth_unstable(count).1;
+        space.drop_states(|at| losses[at].is_some_and(|loss| (loss, at) >= first_dropped));
+        space.shrink(meter);
+    }
+}

@@ -1,0 +1,138 @@
+//! A binary problem's maximum flow, kept from one solve to the next.
+//!
+//! # References
+//!
+//! Kohli and Torr, "Dynamic graph cuts for efficient inference in Markov random fields".
+
+use std::fmt::Debug;
+
+use nmrf_compile::solver::BinaryNetwork;
+use nmrf_core::{FORBIDDEN, Meter, Outcome, Status, Weight, accurate_sum};
+use nmrf_flow::{MinCut, Side, Topology};
+
+use crate::arrays::Rounding;
+use crate::binary::by_cut;
+
+/// The bits for the total of all scores, which leave room for it to double.
+pub(super) const BITS: u32 = BinaryNetwork::BITS - 1;
+
+/// The user's own numbers.
+pub(super) trait Scoring {
+    /// The score of a labelling, or negative infinity.
+    fn score(&self, labels: &[usize]) -> f64;
+    /// Appends the terms of that score which depend on `variable`.
+    fn terms(&self, variable: usize, labels: &[usize], terms: &mut Vec<f64>);
+}
+
+/// A [`MinCut`] of any topology.
+trait Cut: Debug + Send + Sync {
+    fn add(&mut self, node: usize, capacities: [Weight; 2]);
+    /// Returns the flow, and the nodes that are no longer on the side that `with_source` has them on.
+    fn solve(&mut self, with_source: &[bool], meter: &mut Meter<'_>) -> (i128, Vec<usize>);
+}
+
+impl<T: Topology + Debug + Send + Sync> Cut for MinCut<T> {
+    fn add(&mut self, node: usize, [from_source, to_sink]: [Weight; 2]) {
+        self.add_terminals(node, from_source, to_sink);
+    }
+
+    fn solve(&mut self, with_source: &[bool], meter: &mut Meter<'_>) -> (i128, Vec<usize>) {
+        _ = MinCut::solve(self, meter);
+        let has_moved = |&node: &usize| (self.side(node) == Side::Source) != with_source[node];
+        (self.flow(), (0..with_source.len()).filter(has_moved).collect())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct KeptFlow {
+    cut: Box<dyn Cut>,
+    /// This less the flow is a bound.
+    offset: i128,
+    rounding: Rounding,
+    with_source: Vec<bool>,
+    labels: Vec<usize>,
+    /// The score of `labels`, unless it has to be found afresh.
+    tally: Option<Tally>,
+}
+
+/// A sum from which terms can be taken away, forbidden ones too, without losing precision.
+#[derive(Debug)]
+struct Tally {
+    terms: Vec<f64>,
+    forbidden: isize,
+}
+
+impl Tally {
+    fn add(&mut self, term: f64, sign: i8) {
+        if term.is_finite() {
+            self.terms.push(term * f64::from(sign));
+        } else {
+            self.forbidden += isize::from(sign);
+        }
+    }
+
+    fn total(&mut self) -> f64 {
+        let total = accurate_sum(self.terms.iter().copied());
+        let rest = accurate_sum(self.terms.drain(..).chain([-total]));
+        self.terms.extend([total, rest]);
+        if self.forbidden == 0 { total } else { f64::NEG_INFINITY }
+    }
+}
+
+impl KeptFlow {
+    /// `labels` has the label that each variable has on the sink's side.
+    pub fn new<T: Topology + Debug + Send + Sync + 'static>(
+        (cut, offset): (MinCut<T>, i128),
+        labels: Vec<usize>,
+        rounding: Rounding,
+    ) -> Self {
+        let with_source = vec![false; labels.len()];
+        Self { cut: Box::new(cut), offset, rounding, with_source, labels, tally: None }
+    }
+
+    /// Changes the unary scores of `variable`. False if the flow is of no further use.
+    pub fn revise(&mut self, variable: usize, [old, new]: [&[f64]; 2]) -> bool {
+        if !self.rounding.admits(old, new) {
+            return false;
+        }
+        let (label, capacity) = (self.labels[variable], self.rounding.capacity());
+        let at_sink = label ^ usize::from(self.with_source[variable]);
+        // One after the other, as the difference of two infinite capacities might overflow.
+        for (scores, sign) in [(old, -1), (new, 1)] {
+            let arc = |label: usize| Weight::from(sign) * capacity(scores[label]);
+            self.cut.add(variable, [arc(at_sink), arc(1 - at_sink)]);
+            self.tally.iter_mut().for_each(|tally| tally.add(scores[label], sign));
+        }
+        self.tally.take_if(|tally| tally.terms.len() > self.labels.len() + 64);
+        true
+    }
+
+    /// `None` if huge numbers call for the care of the general solver.
+    pub fn solve(
+        &mut self,
+        scoring: &impl Scoring,
+        meter: &mut Meter<'_>,
+    ) -> Option<Outcome<Vec<usize>>> {
+        let (flow, moved) = self.cut.solve(&self.with_source, meter);
+        self.tally.take_if(|_| moved.len() > self.labels.len() / 16 + 8);
+        let mut terms = Vec::new();
+        for variable in moved {
+            for sign in [-1, 1] {
+                if let Some(tally) = &mut self.tally {
+                    scoring.terms(variable, &self.labels, &mut terms);
+                    terms.drain(..).for_each(|term| tally.add(term, sign));
+                }
+                self.labels[variable] ^= usize::from(sign < 0);
+            }
+            self.with_source[variable] ^= true;
+        }
+        let score = self.tally.as_mut().map_or_else(|| scoring.score(&self.labels), Tally::total);
+        if self.tally.is_none() && score.is_finite() {
+            self.tally = Some(Tally { terms: vec![score], forbidden: 0 });
+        }
+        let bound = (self.offset - flow).max(FORBIDDEN.into()) as Weight;
+        let outcome = self.rounding.outcome((self.labels.clone(), score), bound, by_cut())?;
+        let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
+        (is_settled || meter.is_stopped()).then(|| outcome.with_work(meter.work()))
+    }
+}

@@ -1,0 +1,108 @@
+//! Labels an image again and again, as its unary scores change.
+
+use nmrf_core::{Budget, ModelError, Outcome, Status, Unit};
+
+use super::Solver;
+use super::flow::{BITS, KeptFlow, Scoring};
+use crate::{ArrayError, Grid, Options, Technique};
+
+/// A [`Solver`] for a [`Grid`]. With two labels and no negative weight, it works on the grid itself.
+///
+/// ```
+/// use nmrf::{Budget, EdgeWeights, Grid, GridSolver, Options, Unit};
+///
+/// let costs = [0.0, 1.0, 0.0, 0.2, 0.0, 0.2];
+/// let grid = Grid::new(&[3], 2, Unit::Cost, &costs, EdgeWeights::Uniform(0.5))?;
+/// let (mut solver, budget) = (GridSolver::new(grid, Options::default()), Budget::default());
+/// assert_eq!(solver.solve(&budget)?.solution().unwrap(), &[0, 0, 0]);
+/// solver.set_unary(1, &[f64::INFINITY, 0.0])?;
+/// assert_eq!(solver.solve(&budget)?.solution().unwrap(), &[0, 1, 1]);
+/// # Ok::<(), nmrf::ArrayError>(())
+/// ```
+#[derive(Debug)]
+pub struct GridSolver<'a> {
+    grid: Grid<'a>,
+    /// The unaries as they stand, as log-potentials.
+    scores: Vec<f64>,
+    options: Options,
+    flow: Option<KeptFlow>,
+    /// For a grid that no cut solves.
+    general: Option<Box<Solver>>,
+}
+
+impl<'a> GridSolver<'a> {
+    /// A solver for `grid`, with a copy of its unaries. Nothing is solved yet.
+    pub fn new(grid: Grid<'a>, options: Options) -> Self {
+        let (unit, numbers) = grid.unaries();
+        let mut scores = numbers.to_vec();
+        unit.convert_to_scores(&mut scores);
+        Self { grid, scores, options, flow: None, general: None }
+    }
+
+    /// Gives `cell` a new number for each label, in the grid's unit. To fix its label, forbid the others.
+    ///
+    /// # Errors
+    /// If there is no such cell, or the numbers do not suit it or the unit. Nothing is changed then.
+    pub fn set_unary(&mut self, cell: usize, numbers: &[f64]) -> Result<(), ArrayError> {
+        let (unit, labels) = (self.grid.unaries().0, self.grid.label_count());
+        let count = self.scores.len() / labels;
+        if cell >= count {
+            return Err(ModelError::UnknownVariable { variable: cell, count }.into());
+        }
+        crate::arrays::check_unaries(unit, labels, numbers)?;
+        let scores = &mut self.scores[cell * labels..][..labels];
+        let old = <[f64; 2]>::try_from(&*scores).unwrap_or_default();
+        scores.copy_from_slice(numbers);
+        unit.convert_to_scores(scores);
+        self.flow.take_if(|flow| !flow.revise(cell, [&old, scores]));
+        let mut general = self.general.iter_mut();
+        Ok(general.try_for_each(|solver| solver.set_unary(cell, Unit::LogPotential, scores))?)
+    }
+
+    /// The best labelling of the grid as it stands, with a bound.
+    ///
+    /// # Errors
+    /// If the grid has to become a model, and is too large for one.
+    pub fn solve(&mut self, budget: &Budget) -> Result<Outcome<Vec<usize>>, ArrayError> {
+        let grid = self.grid.with_scores(&self.scores);
+        if self.flow.is_none() && self.general.is_none() && self.options.uses(Technique::MinCut) {
+            self.flow = match *grid.shape() {
+                [a] => flow(&grid, [a]),
+                [a, b] => flow(&grid, [a, b]),
+                ref shape => flow(&grid, [0, 1, 2].map(|axis| shape[axis])),
+            };
+        }
+        let Some(flow) = &mut self.flow else {
+            let solver = match &mut self.general {
+                Some(solver) => solver,
+                none => none.insert(Box::new(Solver::new(grid.to_model()?, self.options.clone()))),
+            };
+            return Ok(solver.solve(budget));
+        };
+        let outcome = flow.solve(&Current(&grid), &mut budget.meter());
+        if outcome.as_ref().is_none_or(|outcome| outcome.status() == Status::Infeasible) {
+            self.flow = None;
+        }
+        let outcome = outcome.filter(|outcome| self.options.accepts(outcome));
+        outcome.map_or_else(|| grid.solve(&self.options, budget), Ok)
+    }
+}
+
+fn flow<const AXES: usize>(grid: &Grid<'_>, shape: [usize; AXES]) -> Option<KeptFlow> {
+    let (cut, rounding) = grid.flow_network(shape, BITS)?;
+    Some(KeptFlow::new((cut, 0), vec![0; shape.iter().product()], rounding))
+}
+
+/// A binary grid whose unaries are log-potentials.
+struct Current<'a>(&'a Grid<'a>);
+
+impl Scoring for Current<'_> {
+    fn score(&self, labels: &[usize]) -> f64 {
+        self.0.score(labels)
+    }
+
+    fn terms(&self, cell: usize, labels: &[usize], terms: &mut Vec<f64>) {
+        terms.push(self.0.unaries().1[2 * cell + labels[cell]]);
+        self.0.edge_scores(cell, labels, terms);
+    }
+}

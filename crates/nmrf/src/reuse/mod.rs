@@ -1,0 +1,279 @@
+//! Solves a model again and again, as its evidence and its unary scores change.
+
+mod flow;
+mod grid;
+mod messages;
+
+use nmrf_core::{
+    Budget, Evidence, EvidenceError, Incidence, Meter, Model, ModelError, Outcome, Status, Table,
+    Unit,
+};
+
+use crate::binary::{balanced, is_large_and_loopy, score_given};
+use crate::{Options, Technique};
+use flow::{KeptFlow, Scoring};
+pub use grid::GridSolver;
+use messages::KeptMessages;
+
+/// A model with its evidence, and what the last solve has left for the next.
+///
+/// Each [`solve`](Self::solve) proves what [`map`](crate::map()) would on the model as it then is. A
+/// balanced binary model keeps its maximum flow, and a large model with a tight relaxation its
+/// messages, so their time goes with the size of the change. Any other starts from its last solution.
+///
+/// ```
+/// use nmrf::{Budget, Model, Options, Solver, Table, Unit};
+///
+/// let mut model = Model::new();
+/// let [a, b] = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&[a, b], Table::potts(Unit::Cost, 0.0, 2.0))?;
+///
+/// let (mut solver, budget) = (Solver::new(model, Options::default()), Budget::default());
+/// solver.set_unary(a, Unit::Cost, &[1.0, 0.0])?;
+/// assert_eq!(solver.solve(&budget).solution().unwrap(), &[1, 1]);
+/// solver.observe(b, 0)?;
+/// assert_eq!(solver.solve(&budget).solution().unwrap(), &[0, 0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Solver {
+    problem: Problem,
+    options: Options,
+    kept: Kept,
+    /// Room for a variable's scores before a change, and after it.
+    scores: [Vec<f64>; 2],
+}
+
+#[derive(Debug)]
+struct Problem {
+    model: Model,
+    evidence: Evidence,
+    /// The factor that holds all unary scores of each variable, if it has any.
+    unaries: Vec<Option<u32>>,
+}
+
+#[derive(Debug)]
+enum Kept {
+    /// The next solve starts afresh, and finds out what can be kept.
+    Undecided,
+    Flow(KeptFlow, Incidence),
+    Messages(Box<KeptMessages>),
+    Nothing,
+}
+
+impl Solver {
+    /// A solver for `model`, without evidence. Nothing is solved yet.
+    pub fn new(model: Model, options: Options) -> Self {
+        let (problem, scores) = (Problem::new(model), Default::default());
+        Self { problem, options, kept: Kept::Undecided, scores }
+    }
+
+    /// The model with the changes so far. Where a variable had several factors on it alone, the first
+    /// now holds their sum.
+    pub fn model(&self) -> &Model {
+        &self.problem.model
+    }
+
+    /// The evidence as it stands.
+    pub fn evidence(&self) -> &Evidence {
+        &self.problem.evidence
+    }
+
+    /// Replaces all factors on `variable` alone by one with a number for each state. In a Bayesian
+    /// network that replaces the prior of a root, and is soft evidence for any other variable.
+    ///
+    /// # Errors
+    /// If there is no such variable, or the numbers do not suit it or the unit. Nothing is changed then.
+    pub fn set_unary(
+        &mut self,
+        variable: usize,
+        unit: Unit,
+        numbers: &[f64],
+    ) -> Result<(), ModelError> {
+        self.model().check_state(variable, 0)?;
+        self.change(variable, |Problem { model, unaries, .. }| match unaries[variable] {
+            Some(factor) => model.set_table(factor as usize, unit, numbers),
+            None => model
+                .add_factor(&[variable], Table::dense(unit, numbers))
+                .map(|factor| unaries[variable] = Some(factor as u32)),
+        })
+    }
+
+    /// Observes `variable` in `state`, in place of any earlier observation of it.
+    ///
+    /// # Errors
+    /// If there is no such variable or state. Nothing is changed then.
+    pub fn observe(&mut self, variable: usize, state: usize) -> Result<(), EvidenceError> {
+        self.model().check_state(variable, state)?;
+        self.change(variable, |Problem { model, evidence, .. }| {
+            evidence.forget(variable);
+            evidence.observe(model, variable, state)
+        })
+    }
+
+    /// Withdraws the observation of `variable`, if there is one.
+    pub fn forget(&mut self, variable: usize) {
+        if self.evidence().state(variable).is_some() {
+            self.change(variable, |problem| problem.evidence.forget(variable));
+        }
+    }
+
+    /// Replaces all evidence. Only the observations that differ count as changes.
+    ///
+    /// # Errors
+    /// If `evidence` has a variable or a state that the model lacks. Nothing is changed then.
+    pub fn set_evidence(&mut self, evidence: &Evidence) -> Result<(), EvidenceError> {
+        evidence
+            .iter()
+            .try_for_each(|(variable, state)| self.model().check_state(variable, state))?;
+        let withdrawn = self.evidence().iter().filter(|own| evidence.state(own.0).is_none());
+        Vec::from_iter(withdrawn).into_iter().for_each(|(variable, _)| self.forget(variable));
+        evidence.iter().try_for_each(|(variable, state)| self.observe(variable, state))
+    }
+
+    fn change<T>(&mut self, variable: usize, change: impl FnOnce(&mut Problem) -> T) -> T {
+        let [old, new] = &mut self.scores;
+        self.problem.unary_scores(variable, old);
+        let result = change(&mut self.problem);
+        self.problem.unary_scores(variable, new);
+        let is_kept = match &mut self.kept {
+            _ if old == new => true,
+            Kept::Flow(flow, _) => flow.revise(variable, [old, new]),
+            Kept::Messages(messages) => messages.revise(variable, [old, new]),
+            Kept::Undecided | Kept::Nothing => true,
+        };
+        if !is_kept {
+            self.kept = Kept::Undecided;
+        }
+        result
+    }
+
+    /// The most probable assignment of the model as it stands, with a bound. If the budget runs out,
+    /// the next call goes on from the flow, the messages or the solution that this one has reached.
+    ///
+    /// # Panics
+    /// If the options' start is not an assignment of the model.
+    pub fn solve(&mut self, budget: &Budget) -> Outcome<Vec<usize>> {
+        let meter = &mut budget.meter();
+        if let Kept::Undecided = self.kept {
+            self.kept = self.prepare(meter);
+        }
+        let Problem { model, evidence, .. } = &self.problem;
+        let warm = match &mut self.kept {
+            Kept::Flow(flow, incidence) => flow.solve(&(&self.problem, &*incidence), meter),
+            Kept::Messages(messages) => messages.solve((model, evidence), &self.options, meter),
+            Kept::Undecided | Kept::Nothing => None,
+        };
+        let is_warm = warm.is_some();
+        let outcome = match warm {
+            Some(outcome) if self.options.accepts(&outcome) => outcome,
+            warm => warm
+                .into_iter()
+                .fold(crate::map(model, evidence, &self.options, budget), Outcome::with_fallback),
+        };
+        match (&self.kept, outcome.status()) {
+            // An infinite flow is of no use, and nor is a forbidden bound.
+            (Kept::Flow(..) | Kept::Messages(_), Status::Infeasible) => self.kept = Kept::Undecided,
+            (Kept::Flow(..), _) if !is_warm => self.kept = Kept::Undecided,
+            _ if !is_warm => self.kept = Kept::Nothing,
+            _ => {}
+        }
+        if let Some(solution) = outcome.solution().filter(|_| !is_warm) {
+            self.options = std::mem::take(&mut self.options).with_start(solution);
+        }
+        outcome
+    }
+
+    fn prepare(&self, meter: &mut Meter<'_>) -> Kept {
+        let Problem { model, evidence, .. } = &self.problem;
+        if self.options.uses(Technique::MinCut)
+            && let Some(flow) = self.problem.flow(meter)
+        {
+            return Kept::Flow(flow, Incidence::new(model.graph()));
+        }
+        if self.options.uses(Technique::DualAscent)
+            && is_large_and_loopy(model)
+            && let Some(messages) = KeptMessages::new(model, evidence, meter)
+        {
+            return Kept::Messages(Box::new(messages));
+        }
+        Kept::Nothing
+    }
+}
+
+impl Problem {
+    fn new(mut model: Model) -> Self {
+        let mut unaries: Vec<Option<u32>> = vec![None; model.variable_count()];
+        for factor in 0..model.factor_count() {
+            let &[variable] = model.graph().scope(factor) else { continue };
+            let first = *unaries[variable].get_or_insert(factor as u32) as usize;
+            if first != factor {
+                let mut scores = Vec::new();
+                for own in [first, factor] {
+                    model.graph().factor(own).append_dense(model.domains(), &mut scores);
+                }
+                let (sums, added) = scores.split_at_mut(model.domains()[variable]);
+                sums.iter_mut().zip(&mut *added).for_each(|(sum, own)| {
+                    *sum = (*sum + std::mem::take(own)).min(1e290);
+                });
+                for (own, scores) in [(first, sums), (factor, added)] {
+                    model.set_table(own, Unit::LogPotential, scores).expect("scores of its own");
+                }
+            }
+        }
+        Self { model, evidence: Evidence::new(), unaries }
+    }
+
+    /// Fills `scores` with the model's own for `variable`.
+    fn own_scores(&self, variable: usize, scores: &mut Vec<f64>) {
+        let (model, domains) = (&self.model, self.model.domains());
+        scores.clear();
+        match self.unaries[variable] {
+            Some(factor) => model.graph().factor(factor as usize).append_dense(domains, scores),
+            None => scores.resize(domains[variable], 0.0),
+        }
+    }
+
+    /// Like [`own_scores`](Self::own_scores), but the states that evidence excludes are forbidden.
+    fn unary_scores(&self, variable: usize, scores: &mut Vec<f64>) {
+        self.own_scores(variable, scores);
+        if let Some(state) = self.evidence.state(variable) {
+            let score = scores[state];
+            scores.fill(f64::NEG_INFINITY);
+            scores[state] = score;
+        }
+    }
+
+    fn flow(&self, meter: &mut Meter<'_>) -> Option<KeptFlow> {
+        let (binary, balance, rounding) = balanced(&self.model, flow::BITS, meter)?;
+        balance.apex.is_none().then_some(())?;
+        let labels = balance.flips.iter().copied().map(usize::from).collect();
+        // Unary factors may be added for all variables.
+        let rounding = rounding.with_more_terms(self.model.variable_count());
+        let mut flow = KeptFlow::new(binary.flow_network(&balance.flips), labels, rounding);
+        let [mut old, mut new] = Default::default();
+        for (variable, _) in self.evidence.iter() {
+            self.own_scores(variable, &mut old);
+            self.unary_scores(variable, &mut new);
+            flow.revise(variable, [&old, &new]).then_some(())?;
+        }
+        Some(flow)
+    }
+}
+
+impl Scoring for (&Problem, &Incidence) {
+    fn score(&self, labels: &[usize]) -> f64 {
+        score_given(&self.0.model, &self.0.evidence, labels)
+    }
+
+    fn terms(&self, variable: usize, labels: &[usize], terms: &mut Vec<f64>) {
+        let (Problem { model, evidence, unaries }, incidence) = self;
+        let entry = |factor| model.graph().factor(factor).at(model.domains(), labels);
+        let factors = incidence.of(variable).iter().map(|slot| slot.factor());
+        terms.extend(factors.filter(|&own| model.graph().scope(own).len() > 1).map(entry));
+        terms.push(match evidence.state(variable) {
+            Some(state) if state != labels[variable] => f64::NEG_INFINITY,
+            _ => unaries[variable].map_or(0.0, |factor| entry(factor as usize)),
+        });
+    }
+}
