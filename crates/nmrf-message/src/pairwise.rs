@@ -60,6 +60,7 @@ impl Pairwise {
     /// If another variable has more than two states, or a factor joins more than two of them or
     /// forbids a pair of their states.
     pub fn new(model: &Model, evidence: &Evidence) -> Result<Self, NotPairwise> {
+        let model = &*model.unscaled();
         let domains = model.domains();
         let known = known_states(model, evidence)?;
         let (mut constant, mut fields) = (0.0, vec![0.0; domains.len()]);

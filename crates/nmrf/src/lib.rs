@@ -21,8 +21,8 @@ pub use marginals::{
 };
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Factor, FactorGraph, Interrupt, Marginals, Model, ModelError,
-    Number, Outcome, Posterior, Progress, RELATIVE_GAP, Stage, Status, Stopped, Table, TableView,
-    Unit, WeightError, Weights, limits,
+    Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, Status, Stopped,
+    Table, TableView, Unit, WeightError, Weights, limits,
 };
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;

@@ -179,14 +179,14 @@ fn spans(model: &Model, least: f64, arch: Arch) -> Vec<Span> {
     let mut spans: Vec<Span> = (0..source.table_count())
         .map(|table| Span::of(source.stored(table), f64::MIN, arch))
         .collect();
-    if least.is_finite() {
+    // A table that allows nothing leaves no finite ceiling to measure losses from.
+    if least.is_finite() && spans.iter().all(|span| span.best.is_finite()) {
         let bests = (0..source.factor_count()).map(|factor| spans[source.table_index(factor)].best);
         let (ceiling, size) =
             bests.fold((0.0, least.abs()), |(sum, size), best| (sum + best, size + best.abs()));
         // The margin covers the error of these sums.
         let loss = (ceiling - least).max(0.0) + 1e-6 * size;
-        for (table, span) in spans.iter_mut().enumerate().filter(|(_, span)| span.best.is_finite())
-        {
+        for (table, span) in spans.iter_mut().enumerate() {
             *span = Span::of(source.stored(table), span.best - loss, arch);
         }
     }

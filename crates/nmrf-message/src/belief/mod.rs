@@ -82,6 +82,7 @@ pub fn sum_product(
     budget: &Budget,
 ) -> Result<Beliefs, BeliefError> {
     options.check()?;
+    let model = &*model.unscaled();
     let meter = &mut budget.meter();
     let pairwise = Pairwise::new(model, evidence).ok();
     if let Some(mut odds) = pairwise.as_ref().and_then(Odds::new) {
@@ -119,6 +120,7 @@ pub fn max_product(
     budget: &Budget,
 ) -> Result<MaxBeliefs, BeliefError> {
     options.check()?;
+    let model = &*model.unscaled();
     let mut messages = Messages::<LogMax>::new(model, evidence);
     let convergence = options.run(&mut messages, &mut budget.meter());
     let max_marginals = messages.posterior();

@@ -112,10 +112,9 @@ impl<'a> JunctionTree<'a> {
 
     fn passes(&self, goes_down: bool, meter: &mut Meter<'_>) -> Result<Posterior, Stopped> {
         let Some((support, tree)) = &self.plan else { return Ok(Posterior::IMPOSSIBLE) };
-        let result = match calibrate::<SumProduct>(self.model, support, tree, goes_down, meter) {
-            Err(Failure::Underflow) => {
-                calibrate::<LogSum>(self.model, support, tree, goes_down, meter)
-            }
+        let model = &*self.model.unscaled();
+        let result = match calibrate::<SumProduct>(model, support, tree, goes_down, meter) {
+            Err(Failure::Underflow) => calibrate::<LogSum>(model, support, tree, goes_down, meter),
             result => result,
         };
         match result {

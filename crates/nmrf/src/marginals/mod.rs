@@ -139,6 +139,7 @@ pub fn marginals(
     budget: &Budget,
 ) -> Result<Inference, MarginalError> {
     let MarginalOptions { method, propagation, epsilon } = *options;
+    let model = &*model.unscaled();
     propagation.check()?;
     if epsilon.is_nan() || epsilon < 0.0 {
         return Err(MarginalError::Epsilon(epsilon));
