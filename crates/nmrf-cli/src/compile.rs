@@ -7,11 +7,11 @@ use std::time::Instant;
 use anyhow::{Context, anyhow, bail};
 use nmrf::compile::{CompileError, Compiled, Options, compile};
 use nmrf::io::GraphFormat;
-use nmrf::{Budget, Model};
+use nmrf::{Budget, Model, Number};
 use serde::Serialize;
 
 use crate::model_args::ModelArgs;
-use crate::solve_args::Seconds;
+use crate::solve_args::{Seconds, with_megabytes};
 use crate::{json, text};
 
 #[derive(clap::Args)]
@@ -39,6 +39,8 @@ struct Summary {
     offset: f64,
     /// A model with zeros has a solution exactly when a stable set weighs at least this.
     feasible_from: Option<f64>,
+    /// The value, in the terms of the model's file, of a score of one.
+    value_per_score: f64,
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
@@ -48,13 +50,14 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         format!("{}: expected the name of a graph file, such as out.dimacs", args.out.display())
     })?;
     let began = Instant::now();
-    let (model, samples) = args.model.read()?;
+    nmrf::io::check_writable(&args.out)?;
+    let budget = with_megabytes(Budget::default(), Some(args.memory_limit));
+    let (model, samples) = args.model.read(budget.clone())?;
     let [evidence] = &samples[..] else {
         bail!("the evidence file has {} samples; a graph is compiled for one", samples.len());
     };
     let read = began.elapsed().as_secs_f64();
 
-    let budget = Budget::default().with_memory_limit(args.memory_limit.saturating_mul(1 << 20));
     let options = Options::default().with_pruning(!args.raw);
     let nmrf = compile(&model, evidence, &options, &budget).map_err(|error| match error {
         CompileError::Coarse { .. } => anyhow!("{}: {error}", args.model.model.display()),
@@ -67,6 +70,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         edges: graph.edge_count(),
         offset: nmrf.offset(),
         feasible_from: nmrf.feasible_from(),
+        value_per_score: model.objective().value(Number::Integer(1)).to_f64(),
     };
 
     nmrf::io::write_atomically(&args.out, |file| match format {
@@ -92,7 +96,9 @@ fn meaning(summary: &Summary) -> Vec<String> {
     let zeros = summary
         .feasible_from
         .map(|least| format!("If that weight is below {least}, there is no solution."));
-    [score].into_iter().chain(zeros).collect()
+    let value = (summary.value_per_score != 1.0)
+        .then(|| format!("The model's own value is the score times {}.", summary.value_per_score));
+    [score].into_iter().chain(zeros).chain(value).collect()
 }
 
 /// What it takes to read an assignment from a stable set.

@@ -33,12 +33,12 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         bail!("{}: expected the name of an SVG file, such as model.svg", path.display());
     }
     let began = Instant::now();
-    let (model, samples) = args.model.read()?;
+    args.svg.iter().try_for_each(nmrf::io::check_writable)?;
+    let (model, samples, session) = args.model.start(&args.solve, began)?;
     let [evidence] = &samples[..] else {
         bail!("the evidence file has {} samples; a model is explained for one", samples.len());
     };
-    let (explanation, seconds) =
-        args.solve.start(began)?.solve(|budget| explain(&model, evidence, budget));
+    let (explanation, seconds) = session.solve(|budget| explain(&model, evidence, budget));
     if let Some(path) = &args.svg {
         nmrf::io::write_atomically(path, |file| {
             file.write_all(explanation.svg(&model).as_bytes())

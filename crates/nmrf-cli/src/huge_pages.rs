@@ -1,6 +1,7 @@
 //! The system allocator, asking Linux for huge pages under large blocks.
 //!
 //! Faulting in small pages is otherwise a third of the time on models of some megabytes.
+//! When memory runs out it ends the program with a message, where Rust would abort.
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -14,7 +15,10 @@ const LARGE: usize = 1 << 22;
 struct HugePages;
 
 fn advise(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= LARGE && !block.is_null() {
+    if block.is_null() {
+        run_out();
+    }
+    if size >= LARGE {
         let offset = block.addr() % PAGE;
         // SAFETY: this advice changes no contents and no access rights, and failure is harmless.
         unsafe {
@@ -22,6 +26,17 @@ fn advise(block: *mut u8, size: usize) -> *mut u8 {
         };
     }
     block
+}
+
+#[cold]
+fn run_out() -> ! {
+    const MESSAGE: &[u8] =
+        b"error: out of memory; a lower --memory-limit makes the solver use less\n";
+    // SAFETY: the pointer and the length are those of a constant. Neither call allocates.
+    unsafe {
+        libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
+        libc::_exit(2)
+    }
 }
 
 // SAFETY: each method passes its arguments to the system allocator, and returns what that returns.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use nmrf::{Number, Outcome};
+use nmrf::{Number, Objective, Outcome};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -20,11 +20,17 @@ pub struct Summary {
 
 impl Summary {
     pub fn new<S>(outcome: &Outcome<S>) -> Self {
+        Self::in_terms_of(Objective::default(), outcome)
+    }
+
+    /// With scores as the values that they stand for.
+    pub fn in_terms_of<S>(objective: Objective, outcome: &Outcome<S>) -> Self {
+        let value = |score: Option<Number>| number(score.map(|score| objective.value(score)));
         Self {
             status: outcome.status().to_string(),
-            value: number(outcome.value()),
-            bound: number(outcome.bound()),
-            rounding: outcome.rounding(),
+            value: value(outcome.value()),
+            bound: value(outcome.bound()),
+            rounding: outcome.rounding() / objective.scale(),
             route: outcome.route().iter().map(|stage| stage.name()).collect(),
         }
     }

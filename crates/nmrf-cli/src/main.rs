@@ -1,6 +1,7 @@
 //! The `nmrf` program.
 
 mod compile;
+mod convert;
 mod explain;
 mod graph;
 #[cfg(target_os = "linux")]
@@ -16,7 +17,7 @@ mod text;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Finds the most probable assignment of a discrete graphical model, and proves it.
 #[derive(Parser)]
@@ -36,9 +37,13 @@ enum Command {
     Marginals(marginals::Args),
     /// Writes the model's NMRF, a graph whose heaviest stable set is the most probable assignment
     Compile(compile::Args),
+    /// Writes a model or a graph in another format
+    Convert(convert::Args),
     /// Commands on graphs
     #[command(subcommand)]
     Graph(graph::Command),
+    /// Prints a script that completes the program's commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -49,14 +54,25 @@ fn main() -> ExitCode {
         Command::Marginals(args) => marginals::run(&args, &mut out),
         Command::Graph(command) => graph::run(&command, &mut out),
         Command::Compile(args) => compile::run(&args, &mut out),
+        Command::Convert(args) => convert::run(&args),
+        Command::Completions { shell } => completions(shell, &mut out),
     };
     match result.and(out.flush().map_err(Into::into)) {
         Err(error) if !is_closed_pipe(&error) => {
-            note(format_args!("error: {error}"));
+            // Every other stream's errors come with its name.
+            let place = if error.is::<io::Error>() { "standard output: " } else { "" };
+            note(format_args!("error: {place}{error}"));
             ExitCode::from(2)
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut impl Write) -> anyhow::Result<()> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "nmrf", &mut script);
+    Ok(out.write_all(&script)?)
 }
 
 /// A reader such as `head` has seen all that it wants.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use nmrf::mwss::Method;
-use nmrf::{Evidence, Model, Options, Outcome};
+use nmrf::{Evidence, Model, Objective, Options, Outcome};
 use serde::Serialize;
 
 use crate::method_args::MethodArgs;
@@ -32,17 +32,8 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
     let (began, options) = (Instant::now(), args.method.options()?);
-    // Better to hear of a mistyped path now than after a long search.
-    if let Some(folder) = args
-        .output
-        .as_ref()
-        .and_then(|path| path.parent())
-        .filter(|folder| !folder.as_os_str().is_empty())
-    {
-        anyhow::ensure!(folder.is_dir(), "--output: there is no folder {}", folder.display());
-    }
-    let (model, samples) = args.model.read()?;
-    let session = args.solve.start(began)?;
+    args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    let (model, samples, session) = args.model.start(&args.solve, began)?;
     let (mut assignments, mut printed) = (Vec::new(), Ok(()));
     for (index, evidence) in samples.iter().enumerate() {
         let (outcome, seconds) =
@@ -93,8 +84,8 @@ impl<'a> Answer<'a> {
             outcome.solution().map(|assignment| assignment.iter().enumerate().map(named).collect())
         });
         Self {
-            summary: json::Summary::new(outcome),
-            sense: "max",
+            summary: json::Summary::in_terms_of(model.objective(), outcome),
+            sense: model.objective().sense().name(),
             assignment: outcome.solution(),
             states,
         }
@@ -117,7 +108,9 @@ fn describe(
         writeln!(out)?;
     }
     text::status(out, outcome.status())?;
-    if let Some(value) = outcome.value() {
+    if model.objective() != Objective::LogProduct {
+        text::sum(out, model.objective(), outcome.value())?;
+    } else if let Some(value) = outcome.value() {
         let meaning =
             match (model.is_bayesian_network() && value.to_f64() <= 0.0, evidence.is_empty()) {
                 (true, true) => "",
@@ -130,7 +123,7 @@ fn describe(
         let given = if evidence.is_empty() { "" } else { " that agrees with the evidence" };
         text::field(out, "Probability", format_args!("0 for every assignment{given}"))?;
     }
-    text::effort(out, outcome, seconds)
+    text::effort_in_terms_of(out, model.objective(), outcome, seconds)
 }
 
 fn list_named(

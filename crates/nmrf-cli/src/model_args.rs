@@ -1,16 +1,19 @@
 //! The arguments that name a model and its evidence.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, anyhow, bail};
 use nmrf::io::{ModelFormat, ModelOptions, TableOrder};
-use nmrf::{Evidence, Model};
+use nmrf::{Budget, Evidence, Model};
+
+use crate::solve_args::{Session, SolveArgs};
 
 #[derive(clap::Args)]
 pub struct ModelArgs {
-    /// A .uai, .LG or .bif file, which may also end in .gz or .xz; `-` is standard input
+    /// A .uai, .LG, .bif, .xmlbif, .wcsp, .cfn, .wcnf or .qpbo file, which may also end in .gz or .xz; `-` is standard input
     pub model: PathBuf,
-    /// The model's format, whatever its name says: uai, lg or bif
+    /// The model's format, whatever its name says: uai, lg, bif, xmlbif, wcsp, cfn, wcnf or qpbo
     #[arg(long)]
     format: Option<ModelFormat>,
     /// The order of a BAYES file's tables: standard, pgmpy or pyagrum
@@ -25,12 +28,23 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
+    /// Reads within the limits of `solve`, and then starts the solving phase.
+    pub fn start(
+        &self,
+        solve: &SolveArgs,
+        began: Instant,
+    ) -> anyhow::Result<(Model, Vec<Evidence>, Session)> {
+        let (model, samples) = self.read(solve.limits(began))?;
+        let session = Session { objective: model.objective(), ..solve.start(began)? };
+        Ok((model, samples, session))
+    }
+
     /// The model, and its evidence: one sample, unless the evidence file has several.
-    pub fn read(&self) -> anyhow::Result<(Model, Vec<Evidence>)> {
+    pub fn read(&self, budget: Budget) -> anyhow::Result<(Model, Vec<Evidence>)> {
         if self.model == Path::new("-") && self.evidence.as_ref() == Some(&self.model) {
             bail!("the model and the evidence cannot both come from standard input");
         }
-        let options = ModelOptions { format: self.format, table_order: self.table_order };
+        let options = ModelOptions { format: self.format, table_order: self.table_order, budget };
         let model = nmrf::io::read_model(&self.model, &options)?;
         let mut samples = match &self.evidence {
             Some(path) => nmrf::io::read_evidence(path, &model)?,

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use nmrf::{Budget, Interrupt, Progress};
+use nmrf::{Budget, Interrupt, Number, Objective, Progress};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solving")]
@@ -33,7 +33,20 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
+/// `budget` with this much memory, if any is given.
+pub fn with_megabytes(budget: Budget, megabytes: Option<usize>) -> Budget {
+    let bytes = megabytes.map(|megabytes| megabytes.saturating_mul(1 << 20));
+    bytes.into_iter().fold(budget, Budget::with_memory_limit)
+}
+
 impl SolveArgs {
+    /// The time and the memory of a command that began at `began`.
+    pub fn limits(&self, began: Instant) -> Budget {
+        let left = self.time_limit.map(|limit| limit.saturating_sub(began.elapsed()));
+        let budget = left.into_iter().fold(Budget::default(), Budget::with_time_limit);
+        with_megabytes(budget, self.memory_limit)
+    }
+
     /// Starts the solving phase of a command that began at `began`. Call it once, after reading:
     /// until then there is no answer to print, so Ctrl-C should simply end the program.
     pub fn start(&self, began: Instant) -> anyhow::Result<Session> {
@@ -42,20 +55,14 @@ impl SolveArgs {
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
-        let mut budget = Budget::default().with_interrupt(interrupt.clone()).with_threads(threads);
-        if let Some(limit) = self.time_limit {
-            budget = budget.with_time_limit(limit.saturating_sub(began.elapsed()));
-        }
-        if let Some(megabytes) = self.memory_limit {
-            budget = budget.with_memory_limit(megabytes.saturating_mul(1 << 20));
-        }
+        let budget = self.limits(began).with_interrupt(interrupt.clone()).with_threads(threads);
         ctrlc::set_handler(move || {
             if interrupt.is_triggered() {
                 std::process::exit(130);
             }
             interrupt.trigger();
         })?;
-        Ok(Session { budget, read: began.elapsed() })
+        Ok(Session { budget, read: began.elapsed(), objective: Objective::default() })
     }
 }
 
@@ -63,6 +70,8 @@ impl SolveArgs {
 pub struct Session {
     pub budget: Budget,
     pub read: Duration,
+    /// The terms in which progress is shown.
+    pub objective: Objective,
 }
 
 /// How long a command took to read, and to solve.
@@ -78,7 +87,9 @@ impl Session {
         let mut budget = self.budget.clone();
         let line = io::stderr().is_terminal().then(progress_line);
         if let Some(line) = line.clone() {
-            budget = budget.with_progress(move |progress| line.set_message(describe(progress)));
+            let objective = self.objective;
+            budget = budget
+                .with_progress(move |progress| line.set_message(describe(progress, objective)));
         }
         let start = Instant::now();
         let result = solve(&budget);
@@ -105,8 +116,10 @@ fn progress_line() -> ProgressBar {
     line
 }
 
-fn describe(Progress { value, bound }: Progress) -> String {
-    match value {
+fn describe(Progress { value, bound }: Progress, objective: Objective) -> String {
+    let own = |score| objective.value(Number::Real(score)).to_f64();
+    let bound = own(bound);
+    match value.map(own) {
         Some(value) => {
             format!("best {value:.6}  bound {bound:.6}  gap {}", crate::text::gap(value, bound))
         }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use nmrf::{Number, Outcome, Status};
+use nmrf::{Number, Objective, Outcome, Sense, Status};
 
 use crate::solve_args::Seconds;
 
@@ -29,18 +29,43 @@ pub fn status(out: &mut impl Write, status: Status) -> io::Result<()> {
     field(out, "Status", format_args!("{status}: {meaning}"))
 }
 
+/// The value of a solution with this `score`, if there is one, of a model that sums costs or rewards.
+pub fn sum(out: &mut impl Write, objective: Objective, score: Option<Number>) -> io::Result<()> {
+    let label = if objective.sense() == Sense::Min { "Cost" } else { "Value" };
+    score.map_or(Ok(()), |score| field(out, label, value(objective, score)))
+}
+
+/// The value that `score` stands for.
+pub fn value(objective: Objective, score: Number) -> String {
+    match score {
+        Number::Integer(_) => objective.display(score).to_string(),
+        Number::Real(_) => number(objective.value(score)),
+    }
+}
+
 /// The bound if it has not been met, the route and the times.
 pub fn effort<S>(out: &mut impl Write, outcome: &Outcome<S>, seconds: Seconds) -> io::Result<()> {
+    effort_in_terms_of(out, Objective::default(), outcome, seconds)
+}
+
+/// Like [`effort`], with the bound as the value that it stands for.
+pub fn effort_in_terms_of<S>(
+    out: &mut impl Write,
+    objective: Objective,
+    outcome: &Outcome<S>,
+    seconds: Seconds,
+) -> io::Result<()> {
+    let own = |score| objective.value(score).to_f64();
     match (outcome.value(), outcome.bound()) {
         _ if outcome.status() == Status::Optimal => {}
-        (Some(value), Some(bound)) => {
+        (Some(score), Some(bound)) => {
             field(
                 out,
                 "Bound",
-                format_args!("{} (gap {})", number(bound), gap(value.to_f64(), bound.to_f64())),
+                format_args!("{} (gap {})", value(objective, bound), gap(own(score), own(bound))),
             )?;
         }
-        (None, Some(bound)) => field(out, "Bound", number(bound))?,
+        (None, Some(bound)) => field(out, "Bound", value(objective, bound))?,
         (_, None) => {}
     }
     if !outcome.route().is_empty() {

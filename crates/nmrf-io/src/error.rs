@@ -34,6 +34,27 @@ pub enum ErrorKind {
     #[error("too many {what}: the limit is {limit}")]
     TooLarge { what: &'static str, limit: usize },
     #[error(
+        "this is too large: it would take more than {} MiB of memory, the limit for one input; \
+         `--memory-limit` raises that, to half of its own value",
+        limit >> 20
+    )]
+    Memory { limit: usize },
+    #[error(
+        "this is too long: it has more than {} MiB of text, the limit for one input; \
+         `--memory-limit` raises that, to twice its own value",
+        limit >> 20
+    )]
+    TooLong { limit: u64 },
+    #[error("the time ran out, or an interrupt came, before it was read to its end")]
+    Stopped,
+    #[error("the global cost function {name} is not supported: only tables are")]
+    GlobalFunction { name: String },
+    #[error(
+        "the costs are too large to add up exactly: the largest of each function, counted in units \
+         of the last decimal, must total less than 2^53; costs that forbid are not counted"
+    )]
+    Inexact,
+    #[error(
         "the rows of this BAYES table do not sum to 1, but every table's do when read transposed, \
          as pgmpy writes them; use `--table-order pgmpy` to read them so, or \
          `--table-order standard` to take them as they stand"

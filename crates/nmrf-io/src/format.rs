@@ -16,6 +16,16 @@ pub enum ModelFormat {
     Lg,
     /// The Bayesian Interchange Format, with named variables and states.
     Bif,
+    /// XMLBIF 0.3: `.xmlbif`, `.bifxml` or `.xml`.
+    XmlBif,
+    /// toulbar2's weighted constraints, with whole costs that are minimised.
+    Wcsp,
+    /// toulbar2's cost function networks, with names and decimal costs of either sense.
+    Cfn,
+    /// Weighted clauses, of which the weight of the falsified ones is minimised.
+    Wcnf,
+    /// A quadratic function of variables in {0, 1} or {1, -1}.
+    Qpbo,
 }
 
 /// A format for graphs.
@@ -88,7 +98,18 @@ pub(crate) trait Named: Copy + PartialEq + 'static {
 }
 
 impl Named for ModelFormat {
-    const NAMES: &[(&str, Self)] = &[("uai", Self::Uai), ("lg", Self::Lg), ("bif", Self::Bif)];
+    const NAMES: &[(&str, Self)] = &[
+        ("uai", Self::Uai),
+        ("lg", Self::Lg),
+        ("bif", Self::Bif),
+        ("xmlbif", Self::XmlBif),
+        ("bifxml", Self::XmlBif),
+        ("xml", Self::XmlBif),
+        ("wcsp", Self::Wcsp),
+        ("cfn", Self::Cfn),
+        ("wcnf", Self::Wcnf),
+        ("qpbo", Self::Qpbo),
+    ];
 }
 
 impl Named for GraphFormat {

@@ -12,6 +12,9 @@ use crate::Error;
 use crate::format::{Compression, Named};
 use crate::text::Scanner;
 
+/// The memory that an xz file may ask for. The strongest preset takes 65 MiB.
+const XZ_KIBIBYTES: u32 = 1 << 19;
+
 /// What messages call the input at `path`.
 pub(crate) fn name_of(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
@@ -26,7 +29,8 @@ pub(crate) fn open(path: &Path) -> Result<Scanner<'static>, Error> {
     Ok(match Compression::of_extension(path) {
         Some(Compression::Gzip) => stream(Decompressed(MultiGzDecoder::new(file)), &name),
         Some(Compression::Xz) => {
-            stream(Decompressed(XzReader::new(BufReader::new(file), true)), &name)
+            let reader = XzReader::new_mem_limit(BufReader::new(file), true, XZ_KIBIBYTES);
+            stream(Decompressed(reader), &name)
         }
         None => {
             // Pipes and the like report a length of zero.

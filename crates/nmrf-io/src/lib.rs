@@ -4,6 +4,7 @@ mod error;
 mod format;
 mod graph;
 mod input;
+mod limits;
 mod model;
 mod output;
 mod text;
@@ -15,7 +16,7 @@ pub use graph::{
     write_dimacs, write_graph,
 };
 pub use model::{
-    ModelOptions, evidence_beside, read_evidence, read_evidence_from, read_model, read_model_from,
-    read_mpe, write_mar, write_mpe,
+    Change, Conversion, ModelOptions, Unfit, evidence_beside, read_evidence, read_evidence_from,
+    read_model, read_model_from, read_mpe, write_mar, write_mpe,
 };
-pub use output::write_atomically;
+pub use output::{check_writable, write_atomically};

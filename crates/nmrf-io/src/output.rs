@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 use lzma_rust2::{XzOptions, XzWriter};
+use tempfile::NamedTempFile;
 
 use crate::Error;
 use crate::format::{Compression, Named};
@@ -20,7 +21,7 @@ pub fn write_atomically(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
     let path = path.as_ref();
-    if path == "-" || path == "/dev/stdout" {
+    if is_standard_output(path) {
         return buffered(&mut io::stdout().lock(), write)
             .map_err(|error| Error::new("standard output", None, error));
     }
@@ -28,12 +29,52 @@ pub fn write_atomically(
         .map_err(|error| Error::new(&path.display().to_string(), None, error))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    // Opening it refuses a read-only file, which renaming would not.
-    let mut existing = match File::options().append(true).open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        opened => Some(opened?),
+/// Refuses a path that [`write_atomically`] could not create or replace, and changes nothing.
+/// It is better to hear of that before a long computation than after.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    let check = || {
+        // Opening a pipe would wait for its reader, and closing it would end the stream.
+        let is_special = fs::metadata(path).is_ok_and(|about| !about.is_file() && !about.is_dir());
+        let target = follow_links(path);
+        if !(is_standard_output(path) || is_special) {
+            let exists = open_existing(path)?.is_some();
+            if !(exists && names_a_descriptor(&target)) {
+                draft_beside(&target)?;
+            }
+        }
+        Ok::<_, io::Error>(())
     };
+    check().map_err(|error| Error::new(&path.display().to_string(), None, error))
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+/// Opening a file refuses one that is read-only, which renaming would not.
+fn open_existing(path: &Path) -> io::Result<Option<File>> {
+    match File::options().append(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let (folder, text) = (folder_of(target), target.as_os_str().as_encoded_bytes());
+    if text.last().is_none_or(|&last| std::path::is_separator(last.into())) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "expected the name of a file"));
+    }
+    if !folder.is_dir() {
+        let message = format!("there is no folder {}", folder.display());
+        return Err(io::Error::new(io::ErrorKind::NotFound, message));
+    }
+    // `File::create_new` gives the usual permissions, where `tempfile` would make the file private.
+    tempfile::Builder::new().prefix(".nmrf-").make_in(folder, |draft| File::create_new(draft))
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let mut existing = open_existing(path)?;
     let target = follow_links(path);
     let mut permissions = None;
     if let Some(file) = &mut existing {
@@ -44,10 +85,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::
         permissions = Some(about.permissions());
     }
     drop(existing);
-    // `File::create_new` gives the usual permissions, where `tempfile` would make the file private.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".nmrf-")
-        .make_in(folder_of(&target), |draft| File::create_new(draft))?;
+    let mut draft = draft_beside(&target)?;
     if let Some(permissions) = &permissions {
         draft.as_file().set_permissions(permissions.clone())?;
     }

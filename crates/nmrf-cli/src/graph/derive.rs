@@ -1,9 +1,8 @@
 //! `nmrf graph complement` and `nmrf graph line`: write a graph derived from each one read.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use nmrf::Weights;
 use nmrf::graph::Graph;
 use nmrf::io::{GraphFormat, WeightedGraph};
@@ -42,6 +41,7 @@ fn check_size(name: &str, edges: usize) -> anyhow::Result<()> {
 }
 
 pub fn run(args: &Args, derive: fn(WeightedGraph) -> Derived) -> anyhow::Result<()> {
+    nmrf::io::check_writable(&args.output)?;
     let mut graphs = args.graph.open()?;
     let inherited = (args.output == Path::new("-")).then(|| graphs.format());
     let format =
@@ -51,27 +51,5 @@ pub fn run(args: &Args, derive: fn(WeightedGraph) -> Derived) -> anyhow::Result<
                 args.output.display()
             )
         })?;
-    let mut next = |written: usize| match graphs.next().transpose()? {
-        Some(_) if written > 0 && !format.holds_many() => {
-            bail!(
-                "the input has several graphs, and a {format} file holds one; use graph6 or sparse6"
-            )
-        }
-        None if written == 0 && !format.holds_many() => bail!("the input has no graph"),
-        input => input.map(derive).transpose(),
-    };
-    // A fault of the input must abandon the output, yet not be reported under the output's name.
-    let mut fault = None;
-    let written = nmrf::io::write_atomically(&args.output, |file| {
-        for written in 0.. {
-            let abandon = |error| {
-                fault = Some(error);
-                io::ErrorKind::InvalidData
-            };
-            let Some((graph, weights)) = next(written).map_err(abandon)? else { break };
-            nmrf::io::write_graph(&mut *file, format, &graph, &weights)?;
-        }
-        Ok(())
-    });
-    fault.or(written.err().map(Into::into)).map_or(Ok(()), Err)
+    crate::convert::write_graphs(&mut graphs, &args.output, format, derive)
 }

@@ -55,7 +55,7 @@ impl GraphArgs {
         mut answer: impl FnMut(&Job, &mut W) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut began = Instant::now();
-        let graphs = self.open()?;
+        let graphs = self.open()?.with_budget(&solve.limits(began));
         let (is_one_of_many, mut session) = (graphs.format().holds_many(), None::<Session>);
         let mut flushed = began;
         for (index, input) in graphs.enumerate() {

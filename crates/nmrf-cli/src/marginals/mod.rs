@@ -90,8 +90,8 @@ impl Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
     let (began, options) = (Instant::now(), args.options()?);
-    let (model, samples) = args.model.read()?;
-    let session = args.solve.start(began)?;
+    args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    let (model, samples, session) = args.model.start(&args.solve, began)?;
     let (mut answers, mut printed) = (Vec::new(), Ok(()));
     for (index, evidence) in samples.iter().enumerate() {
         let (found, seconds) = session.solve_share(samples.len() - index, |budget| {

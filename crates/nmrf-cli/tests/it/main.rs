@@ -2,6 +2,7 @@
 
 mod compile;
 mod explain;
+mod formats;
 mod graph;
 mod map;
 mod marginals;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use nmrf_core::{Number, Weights};
 use nmrf_graph::Graph;
 
-use super::{Edges, WeightedGraph, read_sizes, read_vertex, weights};
+use super::{Edges, Omitted, WeightedGraph, read_sizes, read_vertex, weights};
 use crate::text::{Digits, Printer, Scanner};
 use crate::{Error, ErrorKind};
 
@@ -16,9 +16,10 @@ struct Body {
     weights: Vec<Option<Number>>,
     /// After a `d` line, `v` lines hold coordinates. Without one they hold weights.
     geometric: bool,
+    has_edge_weights: bool,
 }
 
-pub(super) fn read(scanner: &mut Scanner) -> Result<WeightedGraph, Error> {
+pub(super) fn read(scanner: &mut Scanner, omitted: &mut Omitted) -> Result<WeightedGraph, Error> {
     scanner.allow_comments(b'%');
     if next_record(scanner)? != Some(b'p') {
         return Err(scanner.unexpected("`p edge VERTICES EDGES`"));
@@ -31,6 +32,7 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<WeightedGraph, Error> {
     let header = scanner.line();
     scanner.end_line()?;
     let mut body = Body::default();
+    body.edges.reset(scanner.room());
     while let Some(record) = next_record(scanner)? {
         body.read_line(scanner, record, order)?;
         while let Some((ends, length)) = plain_edge(scanner.ahead(), order) {
@@ -38,7 +40,8 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<WeightedGraph, Error> {
             scanner.advance(length);
         }
     }
-    let graph = body.edges.to_graph(order);
+    (omitted.edge_weights, omitted.vertex_data) = (body.has_edge_weights, body.geometric);
+    let graph = body.edges.to_graph(order, omitted);
     check_edge_count(declared, body.edges.len(), graph.edge_count())
         .map_err(|message| scanner.error_at(header, ErrorKind::Invalid(message)))?;
     let listed = body.weights.iter().map(|weight| weight.unwrap_or(weights::ONE));
@@ -83,7 +86,8 @@ impl Body {
                 let ends = (read_vertex(scanner, order)?, read_vertex(scanner, order)?);
                 self.edges.push(ends).map_err(|kind| scanner.error(kind))?;
                 if scanner.line_goes_on()? {
-                    weights::read(scanner, "an edge weight or the end of the line")?;
+                    weights::skip(scanner, "an edge weight or the end of the line")?;
+                    self.has_edge_weights = true;
                 }
             }
             b'd' | b'x' | b'v' if record != b'v' || self.geometric => {
@@ -100,6 +104,8 @@ impl Body {
         let vertex = read_vertex(scanner, order)? as usize;
         let weight = weights::read(scanner, "a finite weight")?;
         if vertex >= self.weights.len() {
+            // Growing by doubling would reserve more than the number of vertices allows for.
+            self.weights.reserve_exact(order - self.weights.len());
             self.weights.resize(vertex + 1, None);
         }
         match self.weights[vertex].replace(weight) {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use nmrf_core::{Number, Weights};
 use nmrf_graph::Graph;
 
-use super::{EDGE_LIMIT, WeightedGraph, read_sizes, read_vertex, weights};
+use super::{Omitted, WeightedGraph, check_size, read_sizes, read_vertex, weights};
 use crate::text::{Printer, Scanner};
 use crate::{Error, ErrorKind};
 
@@ -23,17 +23,20 @@ struct Rows {
     neighbors: Vec<u32>,
     /// The number of neighbours as listed, with loops and repeats.
     listed: usize,
+    has_loops: bool,
     lines: Vec<usize>,
     weights: Vec<Number>,
 }
 
-pub(super) fn read(scanner: &mut Scanner) -> Result<WeightedGraph, Error> {
+pub(super) fn read(scanner: &mut Scanner, omitted: &mut Omitted) -> Result<WeightedGraph, Error> {
     scanner.allow_comments(b'%');
     scanner.skip_space()?;
     let header = scanner.line();
     let (order, declared) = read_sizes(scanner)?;
     let layout = read_layout(scanner)?;
     let rows = read_rows(scanner, order, layout)?;
+    let vertex_data = layout.size || layout.weights > 1;
+    *omitted = Omitted { loops: rows.has_loops, edge_weights: layout.edge_weights, vertex_data };
     if !scanner.word()?.is_empty() {
         let expected = format!("the end of the file after {order} vertices{}", layout.hint());
         return Err(scanner.unexpected(expected));
@@ -90,6 +93,7 @@ fn read_rows(scanner: &mut Scanner, order: usize, layout: Layout) -> Result<Rows
         starts: vec![0],
         neighbors: Vec::new(),
         listed: 0,
+        has_loops: false,
         lines: Vec::new(),
         weights: Vec::new(),
     };
@@ -112,12 +116,14 @@ fn read_rows(scanner: &mut Scanner, order: usize, layout: Layout) -> Result<Rows
         row.clear();
         while scanner.line_goes_on()? {
             row.push(read_vertex(scanner, order)?);
+            // A row holds as much again as the graph while it is read.
+            check_size(scanner.room(), 0, rows.listed / 2 + row.len())
+                .map_err(|kind| scanner.error(kind))?;
             if layout.edge_weights {
-                weights::read(scanner, "the weight of the edge")?;
+                weights::skip(scanner, "the weight of the edge")?;
             }
         }
         rows.push(&mut row, scanner.line());
-        scanner.within("edges", rows.listed / 2, EDGE_LIMIT)?;
         scanner.skip_line()?;
     }
     Ok(rows)
@@ -142,6 +148,7 @@ impl Rows {
         row.sort_unstable();
         row.dedup();
         self.neighbors.extend(row.iter().filter(|&&neighbor| neighbor != vertex));
+        self.has_loops |= self.neighbors.len() - self.starts[vertex as usize] < row.len();
         self.starts.push(self.neighbors.len());
         self.lines.push(line);
     }

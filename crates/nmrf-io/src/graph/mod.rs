@@ -9,10 +9,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use dimacs::write_dimacs;
-use nmrf_core::Weights;
+use nmrf_core::{Budget, Weights};
 use nmrf_graph::Graph;
 
 use crate::format::Named;
+use crate::limits::Room;
 use crate::text::Scanner;
 use crate::{Error, ErrorKind, GraphFormat, input};
 
@@ -38,12 +39,46 @@ pub struct Graphs<'a> {
     format: GraphFormat,
     finished: bool,
     edges: Edges,
+    omitted: Omitted,
+}
+
+/// What a file has that a [`WeightedGraph`] does not.
+#[derive(Default)]
+struct Omitted {
+    loops: bool,
+    edge_weights: bool,
+    vertex_data: bool,
 }
 
 impl<'a> Graphs<'a> {
     fn new(scanner: Scanner<'a>, format: Option<GraphFormat>, path: &Path) -> Result<Self, Error> {
         let format = GraphFormat::resolve(format, path)?;
-        Ok(Self { scanner, format, finished: false, edges: Edges::default() })
+        Ok(Self {
+            scanner,
+            format,
+            finished: false,
+            edges: Edges::default(),
+            omitted: Omitted::default(),
+        })
+    }
+
+    /// Reads within `budget`. A graph that has taken over a second to read ends with its deadline or
+    /// interrupt. Each may take 1 GiB, or half of the budget's memory if that is more.
+    #[must_use]
+    pub fn with_budget(mut self, budget: &Budget) -> Self {
+        self.scanner.set_budget(budget);
+        self
+    }
+
+    /// The kinds of things that the file has had so far and the graphs have not, such as `"loops"`.
+    pub fn omitted(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let Omitted { loops, edge_weights, vertex_data } = self.omitted;
+        let kinds = [
+            (loops, "loops"),
+            (edge_weights, "edge weights"),
+            (vertex_data, "the coordinates, sizes or further weights of vertices"),
+        ];
+        kinds.into_iter().filter_map(|(is_omitted, kind)| is_omitted.then_some(kind))
     }
 
     /// The format that is being read.
@@ -59,11 +94,13 @@ impl Iterator for Graphs<'_> {
         if self.finished {
             return None;
         }
+        let (scanner, omitted) = (&mut self.scanner, &mut self.omitted);
+        scanner.restart();
         let next = match self.format {
-            GraphFormat::Dimacs => Some(dimacs::read(&mut self.scanner)),
-            GraphFormat::Metis => Some(metis::read(&mut self.scanner)),
+            GraphFormat::Dimacs => Some(dimacs::read(scanner, omitted)),
+            GraphFormat::Metis => Some(metis::read(scanner, omitted)),
             GraphFormat::Graph6 | GraphFormat::Sparse6 => {
-                nauty::read(&mut self.scanner, &mut self.edges).transpose()
+                nauty::read(scanner, &mut self.edges, omitted).transpose()
             }
         };
         self.finished = !(self.format.holds_many() && matches!(next, Some(Ok(_))));
@@ -132,37 +169,55 @@ pub fn write_graph(
 
 /// The edges that a file has listed so far.
 #[derive(Default)]
-struct Edges(Vec<(u32, u32)>);
+struct Edges {
+    listed: Vec<(u32, u32)>,
+    room: Room,
+}
 
 impl Edges {
     fn len(&self) -> usize {
-        self.0.len()
+        self.listed.len()
     }
 
-    fn clear(&mut self) {
-        self.0.clear();
+    /// Starts again, for a graph that must fit in `room`.
+    fn reset(&mut self, room: Room) {
+        self.listed.clear();
+        self.room = room;
     }
 
     #[inline(always)]
     fn push(&mut self, ends: (u32, u32)) -> Result<(), ErrorKind> {
-        if self.len() == EDGE_LIMIT {
-            return Err(ErrorKind::TooLarge { what: "edges", limit: EDGE_LIMIT });
-        }
-        self.0.push(ends);
+        check_size(self.room, 0, self.len() + 1)?;
+        self.listed.push(ends);
         Ok(())
     }
 
-    fn to_graph(&self, order: usize) -> Graph {
-        Graph::from_edges(order, self.0.iter().map(|&(u, v)| (u as usize, v as usize)))
+    fn to_graph(&self, order: usize, omitted: &mut Omitted) -> Graph {
+        let ends = self.listed.iter().map(|&(u, v)| (u as usize, v as usize));
+        let graph = Graph::from_edges(order, ends.clone());
+        omitted.loops |= graph.edge_count() < self.len() && ends.into_iter().any(|(u, v)| u == v);
+        graph
     }
+}
+
+/// Refuses too many vertices or too many edges. A vertex takes two words, and an edge one.
+#[inline(always)]
+fn check_size(room: Room, order: usize, edges: usize) -> Result<(), ErrorKind> {
+    if order > VERTEX_LIMIT {
+        return Err(ErrorKind::TooLarge { what: "vertices", limit: VERTEX_LIMIT });
+    }
+    if edges > EDGE_LIMIT {
+        return Err(ErrorKind::TooLarge { what: "edges", limit: EDGE_LIMIT });
+    }
+    room.fit((2 * order + edges) * size_of::<u64>())
 }
 
 /// The numbers of vertices and edges in a header.
 fn read_sizes(scanner: &mut Scanner) -> Result<(usize, usize), Error> {
     let order = scanner.integer_field("the number of vertices")?;
-    scanner.within("vertices", order, VERTEX_LIMIT)?;
+    check_size(scanner.room(), order, 0).map_err(|kind| scanner.error(kind))?;
     let edges = scanner.integer_field("the number of edges")?;
-    scanner.within("edges", edges, EDGE_LIMIT)?;
+    check_size(scanner.room(), order, edges).map_err(|kind| scanner.error(kind))?;
     Ok((order, edges))
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use nmrf_core::Weights;
 use nmrf_graph::Graph;
 
-use super::{Edges, VERTEX_LIMIT, WeightedGraph};
+use super::{Edges, Omitted, WeightedGraph, check_size};
 use crate::text::Scanner;
 use crate::{Error, ErrorKind};
 
@@ -18,8 +18,10 @@ const LONGEST_LINE: usize = 1 << 30;
 pub(super) fn read(
     scanner: &mut Scanner,
     edges: &mut Edges,
+    omitted: &mut Omitted,
 ) -> Result<Option<WeightedGraph>, Error> {
-    scanner.allow_words_of(LONGEST_LINE);
+    scanner.allow_words_of(LONGEST_LINE.min(scanner.room().bytes() / 4));
+    edges.reset(scanner.room());
     loop {
         let word = scanner.word()?;
         let headless = word.strip_prefix(b">>graph6<<").or(word.strip_prefix(b">>sparse6<<"));
@@ -28,7 +30,7 @@ pub(super) fn read(
             [] => {}
             text => {
                 let order = decode(text, edges).map_err(|kind| scanner.error(kind))?;
-                let (graph, weights) = (edges.to_graph(order), Weights::ones(order));
+                let (graph, weights) = (edges.to_graph(order, omitted), Weights::ones(order));
                 scanner.end_line()?;
                 return Ok(Some(WeightedGraph { graph, weights, first_vertex: 0 }));
             }
@@ -53,10 +55,7 @@ fn decode(text: &[u8], edges: &mut Edges) -> Result<usize, ErrorKind> {
     }
     let (order, body) = decode_order(text)
         .ok_or_else(|| unexpected("the number of vertices", "the end of the line".into()))?;
-    if order > VERTEX_LIMIT as u64 {
-        return Err(ErrorKind::TooLarge { what: "vertices", limit: VERTEX_LIMIT });
-    }
-    edges.clear();
+    check_size(edges.room, usize::try_from(order).unwrap_or(usize::MAX), 0)?;
     if sparse {
         decode_list(body, order, edges)?;
     } else if body.len() as u64 == pairs(order).div_ceil(6) {

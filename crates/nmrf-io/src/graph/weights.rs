@@ -10,10 +10,24 @@ pub(super) const ONE: Number = Number::Integer(1);
 /// Reads the next word of the line.
 pub(super) fn read(scanner: &mut Scanner, expected: &str) -> Result<Number, Error> {
     let word = scanner.field()?;
-    let integer = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
     let real = || fast_float2::parse(word).ok().filter(|real: &f64| real.is_finite());
-    let weight = integer.map(Number::Integer).or_else(|| real().map(Number::Real));
-    weight.ok_or_else(|| scanner.unexpected(expected))
+    match str::from_utf8(word).map(str::parse::<i64>) {
+        Ok(Ok(integer)) => Ok(Number::Integer(integer)),
+        // As a float it would lose digits.
+        _ if is_integer(word) => Err(scanner.error(WeightError::TooLarge)),
+        _ => real().map(Number::Real).ok_or_else(|| scanner.unexpected(expected)),
+    }
+}
+
+/// Reads the next word of the line as a number that is not needed.
+pub(super) fn skip(scanner: &mut Scanner, expected: &str) -> Result<(), Error> {
+    let is_number = fast_float2::parse(scanner.field()?).is_ok_and(f64::is_finite);
+    if is_number { Ok(()) } else { Err(scanner.unexpected(expected)) }
+}
+
+fn is_integer(word: &[u8]) -> bool {
+    let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
 /// The `listed` weights, and then ones to make `count`.

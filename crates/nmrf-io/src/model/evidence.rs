@@ -39,6 +39,8 @@ fn read(mut scanner: Scanner, model: &Model) -> Result<Vec<Evidence>, Error> {
     while scanner.skip_space()?.is_some() {
         let value = scanner.integer("a count, or the index of a variable or a state")?;
         tokens.push(Token { value, line: scanner.line() });
+        // A number may come to be a sample, or half of an observation.
+        scanner.fit(tokens.len() * 64)?;
     }
     let Some((&count, rest)) = tokens.split_first() else {
         scanner.word()?;

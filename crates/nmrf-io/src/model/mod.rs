@@ -2,32 +2,41 @@
 
 mod beside;
 mod bif;
+mod costs;
 mod evidence;
+mod families;
+mod names;
 mod order;
 mod result;
 mod sharing;
 mod uai;
+mod write;
+mod xmlbif;
 
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use beside::evidence_beside;
 pub use evidence::{read_evidence, read_evidence_from};
-use nmrf_core::{Marginals, Model, Number, Unit};
+use nmrf_core::{Budget, Marginals, Model, Number, Unit, limits};
 pub use result::read_mpe;
+pub use write::{Change, Conversion, Unfit};
 
 use crate::format::Named;
 use crate::text::{Printer, Scanner};
 use crate::{Error, ModelFormat, TableOrder, input};
 
 /// How to read a model. The default goes by the file's name and its format's specification.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct ModelOptions {
     /// The format, whatever the file's name says.
     pub format: Option<ModelFormat>,
     /// The order of the tables in a `BAYES` file. Without one they are read in the standard order,
     /// and a file that shows the signs of another order is refused.
     pub table_order: Option<TableOrder>,
+    /// A read that has taken over a second ends with this budget's deadline or interrupt. The model
+    /// may take 1 GiB, or half of the budget's memory if that is more.
+    pub budget: Budget,
 }
 
 /// Reads the model at `path`, decompressing it if the name ends in `.gz` or `.xz`. `-` is standard
@@ -47,11 +56,47 @@ pub fn read_model_from(
 }
 
 fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Model, Error> {
+    scanner.set_budget(&options.budget);
     match ModelFormat::resolve(options.format, path)? {
         ModelFormat::Bif => bif::read(scanner),
         ModelFormat::Uai => uai::read(&mut scanner, Unit::Probability, options.table_order),
         ModelFormat::Lg => uai::read(&mut scanner, Unit::LogPotential, options.table_order),
+        ModelFormat::XmlBif => xmlbif::read(&mut scanner),
+        ModelFormat::Wcsp => costs::wcsp::read(&mut scanner),
+        ModelFormat::Cfn => costs::cfn::read(&mut scanner),
+        ModelFormat::Wcnf => costs::wcnf::read(&mut scanner),
+        ModelFormat::Qpbo => costs::qpbo::read(&mut scanner),
     }
+}
+
+/// Refuses a number of variables that would be too many even with one state each.
+fn expect_variables(scanner: &mut Scanner, count: usize) -> Result<(), Error> {
+    scanner.within("variables", count, limits::VARIABLES)?;
+    scanner.fit(count * 2 * size_of::<usize>())
+}
+
+/// The bytes of `model` once it has a table of this size, with the reader's copy of that.
+fn with_table(model: &Model, entries: usize) -> usize {
+    model.bytes().saturating_add(entries.saturating_mul(2 * size_of::<f64>()))
+}
+
+/// Appends the indices of the variables of `factor`, whose `arity` was just read.
+#[inline]
+fn read_scope(
+    scanner: &mut Scanner,
+    model: &Model,
+    factor: usize,
+    arity: usize,
+    variables: &mut Vec<usize>,
+) -> Result<(), Error> {
+    let (most, start) = (model.variable_count(), variables.len());
+    if arity > most {
+        return Err(scanner.unexpected(format!("the size of scope {factor}, at most {most}")));
+    }
+    for _ in 0..arity {
+        variables.push(scanner.integer(format_args!("a variable of scope {factor}"))?);
+    }
+    model.check_scope(&variables[start..]).map_err(|error| scanner.error(error))
 }
 
 /// Writes a UAI result file with an assignment for each sample of evidence.
@@ -61,11 +106,8 @@ fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Mod
 pub fn write_mpe(writer: impl Write, assignments: &[impl AsRef<[usize]>]) -> io::Result<()> {
     let mut printer = start_result(writer, "MPE", assignments.len())?;
     for assignment in assignments {
-        printer.integer(assignment.as_ref().len());
-        for &state in assignment.as_ref() {
-            printer.text(" ").integer(state);
-        }
-        printer.end_line()?;
+        let states = assignment.as_ref();
+        printer.integer(states.len()).spaced_integers(states)?.end_line()?;
     }
     printer.finish()
 }

@@ -1,38 +1,55 @@
-//! Stores identical tables once.
+//! Adds factors to a model, and stores identical tables once.
 
-use nmrf_core::{Model, ModelError, Table, TableView};
+use nmrf_core::{Model, Table, TableView, Unit};
+
+use crate::ErrorKind;
+use crate::limits::Room;
 
 /// Remembers recent tables by their hash, one to a slot.
 pub(super) struct Sharing {
     slots: Vec<Option<(u32, u32)>>,
+    room: Room,
 }
 
 impl Sharing {
-    /// For a model with about this many factors.
-    pub fn new(factors: usize) -> Self {
-        Self { slots: vec![None; factors.clamp(16, 1 << 12).next_power_of_two()] }
+    /// For a model with about this many factors, which must fit in `room`.
+    pub fn new(factors: usize, room: Room) -> Self {
+        Self { slots: vec![None; factors.clamp(16, 1 << 12).next_power_of_two()], room }
     }
 
     /// Adds a factor with these log-potentials, on an earlier factor's table if that is the same.
-    /// Says whether it was.
+    /// Says whether it was. A sparse table's tuples may be in any order.
     pub fn add(
         &mut self,
         model: &mut Model,
         scope: &[usize],
-        scores: &[f64],
-    ) -> Result<bool, ModelError> {
+        view: TableView<'_, f64>,
+    ) -> Result<bool, ErrorKind> {
         let shape = scope.iter().map(|&variable| model.domains()[variable] as u64);
-        let hash = hash(scores, shape);
+        let (hash, words, table) = match view {
+            TableView::Dense(scores) => {
+                (hash(scores, shape), scores.len(), Table::log_potentials(scores))
+            }
+            TableView::Potts { same, different } => {
+                (0, 2, Table::potts(Unit::LogPotential, same, different))
+            }
+            TableView::Sparse { default, tuples, values } => {
+                let listed = tuples.iter().map(|&state| state as u64).chain([default.to_bits()]);
+                let table = Table::sparse(Unit::LogPotential, default, tuples, values);
+                (hash(values, shape.chain(listed)), tuples.len() + values.len(), table)
+            }
+        };
+        self.room.fit(model.bytes() + (scope.len() + words) * size_of::<f64>())?;
         let slot = (hash >> 52) as usize & (self.slots.len() - 1);
         let check = (hash >> 20) as u32;
         if let Some((known, like)) = self.slots[slot]
             && known == check
-            && model.graph().factor(like as usize).table == TableView::Dense(scores)
+            && model.graph().factor(like as usize).table == view
             && model.add_shared_factor(scope, like as usize).is_ok()
         {
             return Ok(true);
         }
-        let factor = model.add_factor(scope, Table::log_potentials(scores))?;
+        let factor = model.add_factor(scope, table)?;
         self.slots[slot] = Some((check, factor as u32));
         Ok(false)
     }

@@ -1,9 +1,10 @@
 //! The UAI format, and toulbar2's variant of it with logarithms.
 
-use nmrf_core::{Model, Unit, limits, table_size};
+use nmrf_core::{Model, TableView, Unit, limits, table_size};
 
 use super::order::{Diagnosis, reorder};
 use super::sharing::Sharing;
+use super::{expect_variables, read_scope, with_table};
 use crate::text::{Entries, Scanner, is_space};
 use crate::{Error, TableOrder};
 
@@ -32,8 +33,9 @@ pub(super) fn read(
     let factors = scopes.starts.len() - 1;
     // Declared sizes are trusted only as far as the file's length bears them out.
     let room = scopes.entries.min(scanner.most_words().unwrap_or(0));
+    let room = room.min(scanner.room().bytes() / size_of::<f64>());
     model.reserve(factors, scopes.variables.len(), room);
-    let mut tables = TableReader::new(unit, order, factors);
+    let mut tables = TableReader::new(unit, order, Sharing::new(factors, scanner.room()));
     for bounds in scopes.starts.windows(2) {
         tables.read(scanner, &mut model, &scopes.variables[bounds[0]..bounds[1]])?;
     }
@@ -46,12 +48,13 @@ pub(super) fn read(
 
 fn read_variables(scanner: &mut Scanner) -> Result<Model, Error> {
     let count = scanner.integer("the number of variables")?;
-    scanner.within("variables", count, limits::VARIABLES)?;
+    expect_variables(scanner, count)?;
     let mut model = Model::new();
     for variable in 0..count {
         let states =
             scanner.integer(format_args!("the number of states of variable {variable}"))?;
         model.add_variable(states).map_err(|error| scanner.error(error))?;
+        scanner.fit(model.bytes())?;
     }
     Ok(model)
 }
@@ -59,20 +62,16 @@ fn read_variables(scanner: &mut Scanner) -> Result<Model, Error> {
 fn read_scopes(scanner: &mut Scanner, model: &Model) -> Result<Scopes, Error> {
     let count = scanner.integer("the number of factors")?;
     scanner.within("factors", count, limits::FACTORS)?;
+    scanner.fit(count * 2 * size_of::<usize>())?;
     let mut scopes = Scopes { variables: Vec::new(), starts: vec![0], entries: 0 };
     for factor in 0..count {
         let arity = scanner.integer(format_args!("the size of scope {factor}"))?;
-        if arity > model.variable_count() {
-            let most = model.variable_count();
-            return Err(scanner.unexpected(format!("the size of scope {factor}, at most {most}")));
-        }
-        for _ in 0..arity {
-            scopes.variables.push(scanner.integer(format_args!("a variable of scope {factor}"))?);
-        }
-        let scope = &scopes.variables[scopes.starts[factor]..];
-        model.check_scope(scope).map_err(|error| scanner.error(error))?;
-        scopes.entries = scopes.entries.saturating_add(table_size(model.domains(), scope));
+        read_scope(scanner, model, factor, arity, &mut scopes.variables)?;
+        let size = table_size(model.domains(), &scopes.variables[scopes.starts[factor]..]);
+        scopes.entries = scopes.entries.saturating_add(size);
         scanner.within("table entries", scopes.entries, limits::ENTRIES)?;
+        // The model will hold the scopes too.
+        scanner.fit(with_table(model, size + scopes.variables.len() + factor))?;
         scopes.starts.push(scopes.variables.len());
     }
     Ok(scopes)
@@ -92,12 +91,12 @@ struct TableReader {
 }
 
 impl TableReader {
-    fn new(unit: Unit, order: Option<TableOrder>, factors: usize) -> Self {
+    fn new(unit: Unit, order: Option<TableOrder>, sharing: Sharing) -> Self {
         Self {
             order,
             diagnosis: (order.is_none() && unit == Unit::Probability).then(Diagnosis::default),
             entries: Entries::new(unit),
-            sharing: Sharing::new(factors),
+            sharing,
             repeated: Vec::new(),
             sizes: Vec::new(),
             reordered: Vec::new(),
@@ -136,7 +135,11 @@ impl TableReader {
             scores = &self.reordered;
         }
         self.repeated.clear();
-        if self.sharing.add(model, scope, scores).map_err(|error| scanner.error(error))? {
+        if self
+            .sharing
+            .add(model, scope, TableView::Dense(scores))
+            .map_err(|kind| scanner.error(kind))?
+        {
             self.repeated.extend_from_slice(scanner.since(start).unwrap_or_default());
         }
         Ok(())

@@ -1,10 +1,12 @@
 //! Text in and out, shared by all formats.
 
+mod decimal;
 mod digits;
 mod entries;
 mod printer;
 mod scanner;
 
+pub(crate) use decimal::{EXACT, Units, WINDOW, plain_units};
 pub(crate) use digits::Digits;
 pub(crate) use entries::Entries;
 pub(crate) use printer::Printer;

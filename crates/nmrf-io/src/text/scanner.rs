@@ -2,11 +2,17 @@
 
 use std::fmt::Display;
 use std::io::{self, Read};
+use std::time::{Duration, Instant};
+
+use nmrf_core::Budget;
 
 use super::digits::Digits;
+use crate::limits::Room;
 use crate::{Error, ErrorKind};
 
 const CHUNK: usize = 1 << 16;
+/// A read that is this short is finished whatever the deadline, since an answer may still follow.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// Control characters count as spaces.
 #[inline(always)]
@@ -34,6 +40,10 @@ pub(crate) struct Scanner<'a> {
     /// The byte that starts a comment, where a word could start, up to the end of its line.
     comment_mark: Option<u8>,
     first_comment: Option<usize>,
+    room: Room,
+    /// The offset at which the current model or graph starts, and when more of it was first fetched.
+    start: (u64, Option<Instant>),
+    budget: Option<Budget>,
 }
 
 impl<'a> Scanner<'a> {
@@ -55,7 +65,24 @@ impl<'a> Scanner<'a> {
             longest_word: CHUNK,
             comment_mark: None,
             first_comment: None,
+            room: Room::default(),
+            start: (0, None),
+            budget: None,
         }
+    }
+
+    /// Reads within the time and the memory of `budget`.
+    pub fn set_budget(&mut self, budget: &Budget) {
+        (self.room, self.budget) = (Room::of(budget), Some(budget.clone()));
+    }
+
+    pub fn room(&self) -> Room {
+        self.room
+    }
+
+    /// Counts the text from here on as that of another graph.
+    pub fn restart(&mut self) {
+        self.start = (self.offset(), None);
     }
 
     pub fn allow_comments(&mut self, mark: u8) {
@@ -68,7 +95,8 @@ impl<'a> Scanner<'a> {
 
     /// A scanner over `text`, which was set aside at `line` of this stream.
     pub fn replay<'b>(&self, text: &'b [u8], line: usize) -> Scanner<'b> {
-        Scanner { line, ..Scanner::new(Box::new(text), self.name.clone(), Some(text.len() as u64)) }
+        let scanner = Scanner::new(Box::new(text), self.name.clone(), Some(text.len() as u64));
+        Scanner { line, room: self.room, ..scanner }
     }
 
     /// The line of the first comment that was skipped.
@@ -139,8 +167,25 @@ impl<'a> Scanner<'a> {
             if next.is_none() || next != self.comment_mark {
                 return Ok(next);
             }
-            self.first_comment = self.first_comment.or(Some(self.line()));
-            self.skip_line()?;
+            self.skip_comment()?;
+        }
+    }
+
+    /// Moves past the comment that takes the rest of this line.
+    pub fn skip_comment(&mut self) -> Result<(), Error> {
+        self.first_comment = self.first_comment.or(Some(self.line()));
+        self.skip_line()
+    }
+
+    /// The offset of the quote that closes the one at the cursor, if it is on this line.
+    pub fn closing_quote(&mut self) -> Result<Option<usize>, Error> {
+        let mut offset = 1;
+        loop {
+            match self.peek(offset)? {
+                Some(b'"') => return Ok(Some(offset)),
+                Some(b'\n') | None => return Ok(None),
+                Some(_) => offset += 1,
+            }
         }
     }
 
@@ -162,7 +207,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn integer_field(&mut self, expected: impl Display) -> Result<usize, Error> {
         self.line_goes_on()?;
-        self.integer_here(expected)
+        self.integer_after(0, expected)
     }
 
     /// Moves to the start of the next line, and refuses any word before it.
@@ -210,29 +255,56 @@ impl<'a> Scanner<'a> {
         &self.buffer[self.word_start..self.position]
     }
 
+    /// The word that was just read, without double quotes around it.
+    #[inline]
+    pub fn unquoted_word(&self) -> &[u8] {
+        match self.last_word() {
+            [b'"', inside @ .., b'"'] => inside,
+            word => word,
+        }
+    }
+
+    /// The word that was just read, as a message shows it.
+    pub fn quoted_word(&self) -> String {
+        describe(self.unquoted_word())
+    }
+
+    /// The word that was just read, as a name.
+    pub fn name(&mut self) -> Result<String, Error> {
+        String::from_utf8(self.unquoted_word().to_vec())
+            .map_err(|_| self.unexpected("a name in UTF-8"))
+    }
+
+    /// Reads the next word as an integer: whether it has a minus sign, and its magnitude.
+    #[inline(always)]
+    pub fn signed(&mut self, expected: impl Display) -> Result<(bool, usize), Error> {
+        let is_negative = self.skip_space()? == Some(b'-');
+        Ok((is_negative, self.integer_after(usize::from(is_negative), expected)?))
+    }
+
     /// Reads the next word as a count or an index.
     #[inline(always)]
     pub fn integer(&mut self, expected: impl Display) -> Result<usize, Error> {
         self.skip_space()?;
-        self.integer_here(expected)
+        self.integer_after(0, expected)
     }
 
-    /// Reads the word at the cursor as a count or an index.
+    /// Reads the word at the cursor as a count or an index, after a `sign` of one byte or none.
     #[inline(always)]
-    fn integer_here(&mut self, expected: impl Display) -> Result<usize, Error> {
-        if let Some(window) = self.ahead().first_chunk::<9>() {
-            let digits = Digits::at(window, 0);
-            if digits.count > 0 && is_space(window[digits.count]) {
-                self.take(digits.count);
+    fn integer_after(&mut self, sign: usize, expected: impl Display) -> Result<usize, Error> {
+        if let Some(window) = self.ahead().first_chunk::<10>() {
+            let digits = Digits::at(window, sign);
+            if digits.count > 0 && is_space(window[sign + digits.count]) {
+                self.take(sign + digits.count);
                 return Ok(digits.value() as usize);
             }
         }
-        self.unusual_integer(&expected)
+        self.unusual_integer(sign, &expected)
     }
 
     #[cold]
-    fn unusual_integer(&mut self, expected: &dyn Display) -> Result<usize, Error> {
-        let word = str::from_utf8(self.take_until(is_space)?);
+    fn unusual_integer(&mut self, sign: usize, expected: &dyn Display) -> Result<usize, Error> {
+        let word = str::from_utf8(&self.take_until(is_space)?[sign..]);
         word.ok().and_then(|word| word.parse().ok()).ok_or_else(|| self.unexpected(expected))
     }
 
@@ -260,6 +332,12 @@ impl<'a> Scanner<'a> {
         Error::new(&self.name, Some(line), kind)
     }
 
+    /// An error that belongs to no one line.
+    #[cold]
+    pub fn error_in_file(&self, kind: impl Into<ErrorKind>) -> Error {
+        Error::new(&self.name, None, kind)
+    }
+
     /// The error that the word just read is not what was `expected`.
     #[cold]
     pub fn unexpected(&mut self, expected: impl Display) -> Error {
@@ -283,6 +361,26 @@ impl<'a> Scanner<'a> {
         if count <= limit { Ok(()) } else { Err(self.error(ErrorKind::TooLarge { what, limit })) }
     }
 
+    /// Refuses an input that takes this many `bytes` of memory, if there is no room for them.
+    #[inline]
+    pub fn fit(&mut self, bytes: usize) -> Result<(), Error> {
+        self.room.fit(bytes).map_err(|kind| self.error(kind))
+    }
+
+    fn check_budget(&mut self) -> Result<(), Error> {
+        let limit = self.room.text();
+        if self.offset() - self.start.0 > limit {
+            return Err(self.error_in_file(ErrorKind::TooLong { limit }));
+        }
+        let began = *self.start.1.get_or_insert_with(Instant::now);
+        let is_long =
+            self.base + self.end as u64 - self.start.0 > CHUNK as u64 && began.elapsed() > GRACE;
+        if is_long && self.budget.as_ref().is_some_and(Budget::is_exhausted) {
+            return Err(self.error(ErrorKind::Stopped));
+        }
+        Ok(())
+    }
+
     /// Discards what was consumed and fetches more. False at the end of the stream.
     #[cold]
     fn fetch(&mut self) -> Result<bool, Error> {
@@ -290,6 +388,7 @@ impl<'a> Scanner<'a> {
             return Ok(false);
         }
         self.within("bytes in one word", self.ahead().len(), self.longest_word)?;
+        self.check_budget()?;
         self.line();
         // One consumed byte stays, to tell whether the stream ends with a line break.
         let discarded = self.position.saturating_sub(1);
@@ -304,7 +403,7 @@ impl<'a> Scanner<'a> {
             self.buffer.resize(self.end + CHUNK, 0);
         }
         let start = self.end;
-        self.read_more().map_err(|error| Error::new(&self.name, None, error))?;
+        self.read_more().map_err(|error| self.error_in_file(error))?;
         self.exhausted = self.end == start;
         mend_line_breaks(&mut self.buffer[start..self.end]);
         Ok(!self.exhausted)

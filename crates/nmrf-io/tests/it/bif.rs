@@ -3,7 +3,7 @@ use nmrf_io::{ModelOptions, read_model_from};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::assignments;
 
-use crate::{Trickle, best, damaged, lines, parse, refusals, resaved, tables};
+use crate::{Trickle, best, parse, refusals, resaved, tables};
 
 const VARIABLES: &str = "variable A { type discrete [ 2 ] { a0, a1 }; } / \
                          variable B { type discrete [ 3 ] { b0, b1, b2 }; }";
@@ -153,16 +153,6 @@ fn a_default_cannot_ask_for_a_table_that_does_not_fit() {
     let declare = |name| format!("variable {name} {{ type discrete [2] {{ a b }}; }}\n");
     let declared: String = names.iter().map(declare).collect();
     let text = format!("{declared}probability ({}) {{ default 1 1; }}", names.join(" "));
-    let message = "m.bif, line 71: too many table entries: the limit is 1073741824";
-    assert_eq!(parse("m.bif", &text).unwrap_err().to_string(), message);
-}
-
-#[test]
-fn damage_never_panics_and_always_has_a_line() {
-    let mut rng = Rng::with_seed(5);
-    for _ in 0..10_000 {
-        let bytes = damaged(&lines(ORNATE), &mut rng);
-        let outcome = read_model_from(&bytes[..], "m.bif", &ModelOptions::default());
-        assert!(outcome.err().is_none_or(|error| error.line() >= Some(1)));
-    }
+    let error = parse("m.bif", &text).unwrap_err();
+    assert!(matches!((error.line(), error.kind()), (Some(71), nmrf_io::ErrorKind::Memory { .. })));
 }

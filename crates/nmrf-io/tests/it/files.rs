@@ -23,7 +23,10 @@ fn names_give_formats_in_any_letter_case() {
     assert_eq!(ModelFormat::from_path("uai.gz"), None);
     assert_eq!("BIF".parse(), Ok(ModelFormat::Bif));
     let error = "net".parse::<ModelFormat>().unwrap_err();
-    assert_eq!(error.to_string(), "expected one of uai, lg, bif, found `net`");
+    assert_eq!(
+        error.to_string(),
+        "expected one of uai, lg, bif, xmlbif, bifxml, xml, wcsp, cfn, wcnf, qpbo, found `net`"
+    );
 }
 
 #[test]
@@ -56,8 +59,8 @@ fn faults_of_a_whole_file_are_named() {
     assert!(cause(&unnamed).contains(".uai, .lg, .bif"));
     let options = ModelOptions { format: Some(ModelFormat::Uai), ..ModelOptions::default() };
     read_model(&unnamed, &options).unwrap();
-    write(&short, "MARKOV 2 30000 30000 1 2 0 1 900000000 1");
-    assert_eq!(cause(&short), "the file is too short for the 900000000 entries of table 0");
+    write(&short, "MARKOV 2 3000 3000 1 2 0 1 9000000 1");
+    assert_eq!(cause(&short), "the file is too short for the 9000000 entries of table 0");
     write(&two, "Bg\nBg\n");
     assert_eq!(read_graph(&two, None).unwrap_err().line(), Some(2));
 }

@@ -4,7 +4,7 @@ use nmrf_io::{Error, GraphFormat, WeightedGraph, read_graphs_from, write_dimacs,
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::random_graph;
 
-use crate::{Trickle, damaged, lines, refusals, resaved};
+use crate::{Trickle, lines, refusals, resaved};
 
 const FORMATS: [GraphFormat; 4] =
     [GraphFormat::Dimacs, GraphFormat::Metis, GraphFormat::Graph6, GraphFormat::Sparse6];
@@ -139,7 +139,7 @@ fn comments_stay_comments() {
 }
 
 #[test]
-fn resaved_files_read_the_same_and_damaged_ones_never_panic() {
+fn resaved_files_read_the_same() {
     let mut rng = Rng::with_seed(7);
     let graph = random_graph(&mut rng, 9, 0.3);
     for format in FORMATS {
@@ -147,10 +147,6 @@ fn resaved_files_read_the_same_and_damaged_ones_never_panic() {
         let read = |bytes: &[u8]| read_graphs_from(bytes, "g", Some(format)).unwrap().next();
         for bytes in resaved(&text) {
             assert_eq!(read(&bytes).unwrap().unwrap().graph, graph);
-        }
-        for _ in 0..3000 {
-            let error = read(&damaged(&text, &mut rng)).and_then(Result::err);
-            assert!(error.is_none_or(|error| error.line() >= Some(1)));
         }
     }
 }

@@ -1,14 +1,17 @@
 //! The readers and writers, through the public interface.
 
 mod bif;
+mod convert;
+mod costs;
 mod evidence;
 mod files;
 mod graphs;
 mod uai;
+mod xmlbif;
 
 use std::io::{self, Read};
 
-use nmrf_core::{Model, TableView};
+use nmrf_core::{Model, Number, TableView};
 use nmrf_io::{Error, ModelOptions, read_model_from};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::assignments;
@@ -36,6 +39,12 @@ fn best(model: &Model) -> (Vec<usize>, f64) {
     let scored = assignments(model.domains()).map(|states| (model.score(&states).exp(), states));
     let (probability, states) = scored.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
     (states, probability)
+}
+
+/// The value of every assignment, in the terms of the model's objective.
+fn values(model: &Model) -> Vec<f64> {
+    let value = |states: Vec<usize>| model.objective().value(Number::Real(model.score(&states)));
+    assignments(model.domains()).map(value).map(Number::to_f64).collect()
 }
 
 /// The scope and the scores of every factor.
@@ -72,18 +81,4 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
         text.trim_end().to_owned(),
     ];
     plain.into_iter().map(String::into_bytes).chain([utf16]).collect()
-}
-
-/// `text` with a few bytes changed or removed.
-fn damaged(text: &str, rng: &mut Rng) -> Vec<u8> {
-    let mut bytes = text.as_bytes().to_vec();
-    for _ in 0..rng.usize(1..4) {
-        let at = rng.usize(..bytes.len());
-        match rng.u8(..3) {
-            0 => drop(bytes.remove(at)),
-            1 => bytes[at] = bytes[rng.usize(..bytes.len())],
-            _ => bytes[at] = *rng.choice(b"019-.e \n\r\"/*;(){}#%\xff").unwrap(),
-        }
-    }
-    bytes
 }

@@ -4,7 +4,7 @@ use approx::{assert_relative_eq, assert_ulps_eq};
 use nmrf_io::{ErrorKind, ModelOptions, TableOrder, read_model_from};
 use nmrf_testkit::Rng;
 
-use crate::{Trickle, best, damaged, lines, parse, refusals, resaved, tables};
+use crate::{Trickle, best, lines, parse, refusals, resaved, tables};
 
 const NETWORK: &str = "BAYES / 3 / 2 3 2 / 3 / 1 0 / 1 1 / 3 0 1 2 / 2 0.4 0.6 / 3 0.2 0.5 0.3 / \
                        12 0.5 0.5 0.99 0.01 0.5 0.5 0.5 0.5 0.55 0.45 0.1 0.9";
@@ -182,15 +182,5 @@ fn the_way_a_file_is_saved_changes_neither_the_model_nor_the_line_of_an_error() 
         let text = text.replace('\n', ending);
         assert_eq!(read(text.as_bytes(), 0).unwrap_err().line(), Some(40_002));
         assert_eq!(parse("m.uai", &text).unwrap_err().line(), Some(40_002));
-    }
-}
-
-#[test]
-fn damage_never_panics_and_always_has_a_line() {
-    let mut rng = Rng::with_seed(3);
-    for _ in 0..5000 {
-        let bytes = damaged(&lines(NETWORK), &mut rng);
-        let outcome = read_model_from(&bytes[..], "m.uai", &ModelOptions::default());
-        assert!(outcome.err().is_none_or(|error| error.line() >= Some(1)));
     }
 }

@@ -3,6 +3,7 @@
 mod enumeration;
 mod explain;
 mod faults;
+mod fuzz;
 mod marginals;
 mod methods;
 mod queries;

@@ -56,21 +56,12 @@ impl Lexer<'_> {
     /// The word that was just read, without its quotes.
     #[inline]
     pub fn text(&self) -> &[u8] {
-        match self.scanner.last_word() {
-            [b'"', inside @ .., b'"'] => inside,
-            word => word,
-        }
+        self.scanner.unquoted_word()
     }
 
     /// Whether the token that was just read is `keyword`.
     pub fn is(&self, keyword: &str) -> bool {
         self.scanner.last_word().eq_ignore_ascii_case(keyword.as_bytes())
-    }
-
-    /// The word that was just read, as a name.
-    pub fn name(&mut self) -> Result<String, Error> {
-        String::from_utf8(self.text().to_vec())
-            .map_err(|_| self.scanner.unexpected("a name in UTF-8"))
     }
 
     /// Reads a `token`, or refuses what is there.
@@ -96,7 +87,7 @@ impl Lexer<'_> {
         let line = self.scanner.line();
         while let Some(byte) = self.scanner.skip_while(|byte| byte != b';' && byte != b'"')? {
             let length =
-                if byte == b'"' { self.closing_quote()?.map_or(1, |at| at + 1) } else { 1 };
+                if byte == b'"' { self.scanner.closing_quote()?.map_or(1, |at| at + 1) } else { 1 };
             self.scanner.advance(length);
             if byte == b';' {
                 return Ok(());
@@ -121,18 +112,7 @@ impl Lexer<'_> {
 
     /// A quote that is not closed on its line is part of a word.
     fn quoted_length(&mut self) -> Result<usize, Error> {
-        self.closing_quote()?.map_or_else(|| self.word_length(), |at| Ok(at + 1))
-    }
-
-    fn closing_quote(&mut self) -> Result<Option<usize>, Error> {
-        let mut offset = 1;
-        loop {
-            match self.scanner.peek(offset)? {
-                Some(b'"') => return Ok(Some(offset)),
-                Some(b'\n') | None => return Ok(None),
-                Some(_) => offset += 1,
-            }
-        }
+        self.scanner.closing_quote()?.map_or_else(|| self.word_length(), |at| Ok(at + 1))
     }
 
     fn comment_at(&mut self, slash: usize) -> Result<bool, Error> {

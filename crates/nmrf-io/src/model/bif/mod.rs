@@ -4,23 +4,19 @@ mod lexer;
 mod table;
 
 use lexer::{Lexer, Token};
-use nmrf_core::{Model, limits, table_size};
+use nmrf_core::Model;
 use table::TableReader;
 
-use super::sharing::Sharing;
+use super::families::Families;
+use super::names::{NAME_BYTES, push_name};
 use crate::text::Scanner;
 use crate::{Error, ErrorKind};
 
 const BLOCK: &str = "`network`, `variable` or `probability`";
 
 struct Reader {
-    model: Model,
-    /// For each variable, the line that declares it, until its `probability` block is read.
-    awaited: Vec<Option<usize>>,
-    /// The entries of all tables so far.
-    entries: usize,
+    families: Families,
     tables: TableReader,
-    sharing: Sharing,
 }
 
 /// A `probability` block that names a variable before its declaration, kept until the end.
@@ -31,34 +27,22 @@ struct Postponed {
 }
 
 pub(super) fn read(scanner: Scanner) -> Result<Model, Error> {
-    let mut lexer = Lexer { scanner };
-    let mut reader = Reader {
-        model: Model::new(),
-        awaited: Vec::new(),
-        entries: 0,
-        tables: TableReader::new(),
-        sharing: Sharing::new(1024),
-    };
+    let families = Families::new(&scanner, "`probability` block");
+    let (mut lexer, mut reader) =
+        (Lexer { scanner }, Reader { families, tables: TableReader::new() });
     for block in reader.read_blocks(&mut lexer)? {
         let mut lexer = Lexer { scanner: lexer.scanner.replay(&block.body, block.line) };
-        let scope = reader.scope(&block.head).map_err(|name| {
+        let scope = reader.families.scope(&block.head).map_err(|name| {
             lexer.scanner.invalid(format!("no `variable` block declares `{name}`"))
         })?;
         reader.read_probability(&mut lexer, &scope)?;
     }
-    for (variable, line) in reader.awaited.into_iter().enumerate() {
-        if let Some(line) = line {
-            let name = reader.model.variable_label(variable);
-            let message = format!("variable `{name}` has no `probability` block");
-            return Err(lexer.scanner.error_at(line, ErrorKind::Invalid(message)));
-        }
-    }
-    Ok(reader.model)
+    reader.families.finish(&lexer.scanner)
 }
 
 impl Reader {
     fn read_blocks(&mut self, lexer: &mut Lexer) -> Result<Vec<Postponed>, Error> {
-        let (mut postponed, mut any_block) = (Vec::new(), false);
+        let (mut postponed, mut held, mut any_block) = (Vec::new(), 0, false);
         // Other text may stand between blocks. If a brace follows, it was a misspelled keyword.
         let mut stray = None;
         loop {
@@ -67,9 +51,9 @@ impl Reader {
                 Token::Word if lexer.is("variable") => self.read_variable(lexer)?,
                 Token::Word if lexer.is("probability") => {
                     let head = read_head(lexer)?;
-                    match self.scope(&head) {
+                    match self.families.scope(&head) {
                         Ok(scope) => self.read_probability(lexer, &scope)?,
-                        Err(_) => postponed.push(postpone(lexer, head)?),
+                        Err(_) => postponed.push(postpone(lexer, head, &mut held)?),
                     }
                 }
                 Token::End if any_block => return Ok(postponed),
@@ -87,40 +71,20 @@ impl Reader {
 
     fn read_variable(&mut self, lexer: &mut Lexer) -> Result<(), Error> {
         lexer.expect(Token::Word, "the name of a variable")?;
-        let (name, line) = (lexer.name()?, lexer.scanner.line());
+        let (name, line) = (lexer.scanner.name()?, lexer.scanner.line());
         lexer.expect(Token::Mark(b'{'), "`{` after the name of the variable")?;
         lexer.statement()?;
         let states = read_states(lexer)?;
         if lexer.statement()?.is_some() {
             return Err(lexer.scanner.unexpected("`property` or `}`"));
         }
-        let added = self.model.add_named_variable(name, states);
-        added.map_err(|error| lexer.scanner.error_at(line, error))?;
-        self.awaited.push(Some(line));
-        Ok(())
-    }
-
-    /// The parents and then the child, or the first name that is not declared.
-    fn scope<'a>(&self, head: &'a [String]) -> Result<Vec<usize>, &'a String> {
-        let names = head[1..].iter().chain(&head[..1]);
-        names.map(|name| self.model.find_variable(name).ok_or(name)).collect()
+        self.families.declare(&mut lexer.scanner, (name, states), line)
     }
 
     fn read_probability(&mut self, lexer: &mut Lexer, scope: &[usize]) -> Result<(), Error> {
-        let (model, scanner, child) = (&mut self.model, &mut lexer.scanner, scope[scope.len() - 1]);
-        if self.awaited[child].take().is_none() {
-            let name = model.variable_label(child);
-            return Err(scanner.invalid(format!("`{name}` has two `probability` blocks")));
-        }
-        model.check_scope(scope).map_err(|error| match error {
-            nmrf_core::ModelError::RepeatedVariable(variable) => scanner
-                .invalid(format!("`{}` appears twice in one head", model.variable_label(variable))),
-            error => scanner.error(error),
-        })?;
-        self.entries = self.entries.saturating_add(table_size(model.domains(), scope));
-        scanner.within("table entries", self.entries, limits::ENTRIES)?;
-        let scores = self.tables.read(lexer, model, scope)?;
-        self.sharing.add(model, scope, scores).map(drop).map_err(|error| lexer.scanner.error(error))
+        self.families.claim(&lexer.scanner, scope).map_err(|kind| lexer.scanner.error(kind))?;
+        let scores = self.tables.read(lexer, &self.families.model, scope)?;
+        self.families.add(scope, scores).map_err(|kind| lexer.scanner.error(kind))
     }
 }
 
@@ -167,18 +131,19 @@ fn read_head(lexer: &mut Lexer) -> Result<Vec<String>, Error> {
 }
 
 fn read_names(lexer: &mut Lexer, closing: u8, expected: &str) -> Result<Vec<String>, Error> {
-    let mut names = Vec::new();
+    let (mut names, mut bytes) = (Vec::new(), 0);
     loop {
         match lexer.next()? {
-            Token::Word => names.push(lexer.name()?),
+            Token::Word => push_name(&mut lexer.scanner, &mut names, &mut bytes)?,
             Token::Mark(mark) if mark == closing => return Ok(names),
             _ => return Err(lexer.scanner.unexpected(expected)),
         }
     }
 }
 
-/// Copies the rest of a block, with each token on its line.
-fn postpone(lexer: &mut Lexer, head: Vec<String>) -> Result<Postponed, Error> {
+/// Copies the rest of a block, with each token on its line. `held` counts the bytes of such copies.
+fn postpone(lexer: &mut Lexer, head: Vec<String>, held: &mut usize) -> Result<Postponed, Error> {
+    *held += head.iter().map(|name| name.len() + NAME_BYTES).sum::<usize>() + NAME_BYTES;
     let mut block = Postponed { head, line: lexer.scanner.line(), body: Vec::new() };
     let mut line = block.line;
     let mut token = Token::Mark(b';');
@@ -189,6 +154,8 @@ fn postpone(lexer: &mut Lexer, head: Vec<String>) -> Result<Postponed, Error> {
         };
         let breaks = lexer.scanner.line() - line;
         line += breaks;
+        *held += breaks + 1 + lexer.scanner.last_word().len();
+        lexer.scanner.fit(*held)?;
         block.body.extend(std::iter::repeat_n(b'\n', breaks).chain([b' ']));
         block.body.extend(lexer.scanner.last_word());
     }

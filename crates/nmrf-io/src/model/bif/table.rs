@@ -1,10 +1,10 @@
 //! The body of a `probability` block: a `table`, a `default` and rows, in any order.
 
 use nmrf_core::{Model, Unit, table_size};
-use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, Token};
 use crate::Error;
+use crate::model::names::StateIndex;
 use crate::model::order::reorder;
 use crate::text::Entries;
 
@@ -14,8 +14,7 @@ pub(super) struct TableReader {
     /// The index of each listed row, and where its numbers start in `entries`.
     rows: Vec<(usize, usize)>,
     scores: Vec<f64>,
-    /// The states by name of the variables that have too many to search.
-    indices: FxHashMap<usize, FxHashMap<Box<[u8]>, usize>>,
+    states: StateIndex,
 }
 
 /// A variable of a row's label.
@@ -32,7 +31,7 @@ impl TableReader {
             entries: Entries::new(Unit::Probability),
             rows: Vec::new(),
             scores: Vec::new(),
-            indices: FxHashMap::default(),
+            states: StateIndex::default(),
         }
     }
 
@@ -124,7 +123,8 @@ impl TableReader {
         let mut row = 0;
         for parent in parents.iter_mut() {
             let named = lexer.next()? == Token::Word;
-            let Some(state) = self.find_state(parent, lexer.text()).filter(|_| named) else {
+            let found = self.states.find(parent.variable, parent.states, lexer.text(), parent.last);
+            let Some(state) = found.filter(|_| named) else {
                 let name = model.variable_label(parent.variable);
                 return Err(lexer.scanner.unexpected(format!("a state of `{name}`")));
             };
@@ -133,18 +133,6 @@ impl TableReader {
         }
         lexer.expect(Token::Mark(b')'), "`)` after a state of each parent")?;
         Ok(row)
-    }
-
-    #[inline]
-    fn find_state(&mut self, parent: &Parent, name: &[u8]) -> Option<usize> {
-        const FEW: usize = 32;
-        let Parent { variable, states, last } = *parent;
-        if states.len() <= FEW {
-            let mut likely_first = (last..states.len()).chain(0..last);
-            return likely_first.find(|&state| states[state].as_bytes() == name);
-        }
-        let index = || states.iter().map(|state| state.as_bytes().into()).zip(0..).collect();
-        self.indices.entry(variable).or_insert_with(index).get(name).copied()
     }
 
     /// Reads `count` probabilities and `;`, and returns where they start in `entries`.

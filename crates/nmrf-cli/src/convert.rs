@@ -1,0 +1,131 @@
+//! `nmrf convert`: from one format of models to another, or from one of graphs to another.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{anyhow, bail};
+use nmrf::graph::Graph;
+use nmrf::io::{
+    Conversion, GraphFormat, Graphs, ModelFormat, ModelOptions, TableOrder, UnknownName,
+    WeightedGraph,
+};
+use nmrf::{Budget, Weights};
+
+use crate::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model or a graph, which may end in .gz or .xz; `-` is standard input
+    input: PathBuf,
+    /// The file to write, compressed if it ends in .gz or .xz; `-` is standard output
+    output: PathBuf,
+    /// The input's format, whatever its name says
+    #[arg(long)]
+    format: Option<Format>,
+    /// The format to write, whatever the name says [default for `-`: that of the input]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// The order of a BAYES input's tables: standard, pgmpy or pyagrum
+    #[arg(long, value_name = "ORDER")]
+    table_order: Option<TableOrder>,
+    /// Memory for reading, of which the input may take half [default and least: 2048]
+    #[arg(long, value_name = "MEGABYTES")]
+    memory_limit: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Model(ModelFormat),
+    Graph(GraphFormat),
+}
+
+impl Format {
+    fn from_path(path: &Path) -> Option<Self> {
+        let model = ModelFormat::from_path(path).map(Self::Model);
+        model.or_else(|| GraphFormat::from_path(path).map(Self::Graph))
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        let refuse =
+            |model: UnknownName, graph| format!("for a model, {model}; for a graph, {graph}");
+        word.parse().map(Self::Model).or_else(|model| {
+            word.parse().map(Self::Graph).map_err(|graph: UnknownName| refuse(model, graph))
+        })
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let unnamed = |path: &Path, flag| {
+        anyhow!("{}: the name gives no format; choose one with {flag}", path.display())
+    };
+    let from = args.format.or(Format::from_path(&args.input));
+    let from = from.ok_or_else(|| unnamed(&args.input, "--format"))?;
+    let inherited = (args.output == Path::new("-")).then_some(from);
+    let to = args.to.or(Format::from_path(&args.output)).or(inherited);
+    let to = to.ok_or_else(|| unnamed(&args.output, "--to"))?;
+    nmrf::io::check_writable(&args.output)?;
+    let budget = crate::solve_args::with_megabytes(Budget::default(), args.memory_limit);
+    match (from, to) {
+        (Format::Model(from), Format::Model(to)) => {
+            let options =
+                ModelOptions { format: Some(from), table_order: args.table_order, budget };
+            let model = nmrf::io::read_model(&args.input, &options)?;
+            let conversion = Conversion::new(&model, to)?;
+            nmrf::io::write_atomically(&args.output, |file| conversion.write(file))?;
+            conversion.changes().iter().for_each(|change| note(format_args!("note: {change}")));
+            Ok(())
+        }
+        (Format::Graph(from), Format::Graph(to)) => {
+            let mut graphs = nmrf::io::read_graphs(&args.input, Some(from))?.with_budget(&budget);
+            write_graphs(&mut graphs, &args.output, to, |input| Ok((input.graph, input.weights)))?;
+            if from.first_vertex() != to.first_vertex() {
+                note(format_args!("note: {to} numbers the vertices from {}", to.first_vertex()));
+            }
+            graphs.omitted().for_each(|what| note(format_args!("note: {what} are dropped")));
+            Ok(())
+        }
+        (Format::Model(_), Format::Graph(to)) => {
+            bail!("{to} is a format of graphs; `nmrf compile` writes the graph of a model")
+        }
+        (Format::Graph(_), Format::Model(to)) => {
+            bail!("{to} is a format of models, and the input is a graph")
+        }
+    }
+}
+
+/// Writes the graph that `derive` makes of each of `graphs`.
+pub fn write_graphs(
+    graphs: &mut Graphs<'_>,
+    output: &Path,
+    format: GraphFormat,
+    derive: fn(WeightedGraph) -> anyhow::Result<(Graph, Weights)>,
+) -> anyhow::Result<()> {
+    let mut next = |written: usize| match graphs.next().transpose()? {
+        Some(_) if written > 0 && !format.holds_many() => {
+            bail!(
+                "the input has several graphs, and a {format} file holds one; use graph6 or sparse6"
+            )
+        }
+        None if written == 0 && !format.holds_many() => bail!("the input has no graph"),
+        input => input.map(derive).transpose(),
+    };
+    // A fault of the input must abandon the output, yet not be reported under the output's name.
+    let mut fault = None;
+    let written = nmrf::io::write_atomically(output, |file| {
+        for written in 0.. {
+            let abandon = |error| {
+                fault = Some(error);
+                io::ErrorKind::InvalidData
+            };
+            let Some((graph, weights)) = next(written).map_err(abandon)? else { break };
+            nmrf::io::write_graph(&mut *file, format, &graph, &weights)?;
+        }
+        Ok(())
+    });
+    fault.or(written.err().map(Into::into)).map_or(Ok(()), Err)
+}

@@ -1,0 +1,305 @@
+//! toulbar2's format for cost function networks, with names and decimal costs.
+
+use nmrf_core::{Model, ModelError, Sense, table_size};
+use rustc_hash::FxHashMap;
+
+use super::Costs;
+pub(in crate::model) use super::lexer::starts_number;
+use super::lexer::{Lexer, Token};
+use crate::model::names::{StateIndex, push_name};
+use crate::text::{EXACT, Scanner, Units};
+use crate::{Error, ErrorKind};
+
+/// The most decimals of a bound.
+pub(in crate::model) const DECIMALS: u8 = 18;
+const COST: &str = "a cost or `inf`";
+
+struct Reader<'s, 'a> {
+    lexer: Lexer<'s, 'a>,
+    costs: Costs,
+    decimals: u8,
+    states: StateIndex,
+    /// By the name of a function that is still to come, those that share its table.
+    waiting: FxHashMap<Vec<u8>, Vec<Sharer>>,
+    waiting_bytes: usize,
+}
+
+struct Sharer {
+    scope: Vec<usize>,
+    line: usize,
+}
+
+pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
+    let mut lexer = Lexer { scanner, token: Token::End };
+    lexer.expect(Token::Open, "`{`")?;
+    let (sense, decimals, top) = read_problem(&mut lexer)?;
+    // Negative costs elsewhere may make up for an entry that reaches the bound, unless it is huge.
+    let hard = top.map_or(i128::MAX, |top| top.max(EXACT));
+    let costs = Costs::new(lexer.scanner, sense, decimals, hard);
+    let (states, waiting) = Default::default();
+    let mut reader = Reader { lexer, costs, decimals, states, waiting, waiting_bytes: 0 };
+    reader.read_variables()?;
+    reader.read_functions()?;
+    reader.lexer.expect(Token::Close, "`}` after the functions")?;
+    reader.lexer.expect(Token::End, "the end of the file")?;
+    reader.costs.finish(reader.lexer.scanner, top)
+}
+
+/// The sense, the decimals, and the cost that a solution must stay below.
+fn read_problem(lexer: &mut Lexer) -> Result<(Sense, u8, Option<i128>), Error> {
+    const BOUND: &str = "`mustbe` and a bound such as `<100.00` or `>-5`";
+    let is_bound = |lexer: &Lexer| matches!(lexer.text(), [b'<' | b'>', ..]);
+    lexer.open("problem")?;
+    lexer.next()?;
+    lexer.skip("name")?;
+    if matches!(lexer.token, Token::Name | Token::Number) && !lexer.is("mustbe") && !is_bound(lexer)
+    {
+        lexer.next()?;
+    }
+    lexer.skip("mustbe")?;
+    let problem = parse_bound(lexer.text()).ok_or_else(|| {
+        lexer.scanner.unexpected(format!("{BOUND}, with at most {DECIMALS} decimals"))
+    })?;
+    lexer.expect(Token::Close, "`}` after the bound")?;
+    Ok(problem)
+}
+
+fn parse_bound(word: &[u8]) -> Option<(Sense, u8, Option<i128>)> {
+    let (sense, sign, number, endless) = match word.split_first()? {
+        (b'<', number) => (Sense::Min, 1, number.trim_ascii(), &b"inf"[..]),
+        (b'>', number) => (Sense::Max, -1, number.trim_ascii(), &b"-inf"[..]),
+        _ => return None,
+    };
+    if number.eq_ignore_ascii_case(endless) {
+        return Some((sense, 0, None));
+    }
+    let fraction = number.iter().skip_while(|&&byte| byte != b'.').skip(1);
+    let decimals = u8::try_from(fraction.take_while(|byte| byte.is_ascii_digit()).count()).ok()?;
+    match Units::parse(number, decimals)? {
+        Units::Whole(units) if decimals <= DECIMALS && units.abs() < i128::MAX => {
+            Some((sense, decimals, Some(sign * units)))
+        }
+        _ => None,
+    }
+}
+
+impl Reader<'_, '_> {
+    fn read_variables(&mut self) -> Result<(), Error> {
+        const STATES: &str = "a number of states, or a list of their names";
+        let (lexer, model) = (&mut self.lexer, &mut self.costs.model);
+        lexer.open("variables")?;
+        while lexer.next()? != Token::Close {
+            let mut name = None;
+            if lexer.token == Token::Name {
+                name = Some(lexer.scanner.name()?);
+                lexer.next()?;
+            }
+            let added = if lexer.token == Token::Open {
+                let states = read_states(lexer)?;
+                let name = name.unwrap_or_else(|| format!("x{}", model.variable_count()));
+                model.add_named_variable(name, states)
+            } else {
+                // A negative number declares an interval, which has the same states.
+                let count = index(lexer.text().strip_prefix(b"-").unwrap_or(lexer.text()));
+                let count = count.ok_or_else(|| lexer.scanner.unexpected(STATES))?;
+                match name {
+                    Some(name) => model.add_variable_with_name(name, count),
+                    None => model.add_variable(count),
+                }
+            };
+            added.map_err(|error| lexer.scanner.error(error))?;
+            lexer.scanner.fit(model.bytes())?;
+        }
+        Ok(())
+    }
+
+    fn read_functions(&mut self) -> Result<(), Error> {
+        let (mut name, mut scope) = (Vec::new(), Vec::new());
+        self.lexer.open("functions")?;
+        while self.lexer.next()? != Token::Close {
+            name.clear();
+            if matches!(self.lexer.token, Token::Name | Token::Number) {
+                name.extend_from_slice(self.lexer.text());
+                self.lexer.next()?;
+            }
+            self.lexer.require(Token::Open, "`{` to start a function, or `}` after the last")?;
+            self.read_scope(&mut scope)?;
+            self.read_function(&name, &scope)?;
+        }
+        let first = |(name, sharers): (&Vec<u8>, &Vec<Sharer>)| (sharers[0].line, name.clone());
+        let Some((line, name)) = self.waiting.iter().map(first).min() else { return Ok(()) };
+        let name = String::from_utf8_lossy(&name);
+        let message =
+            format!("no later function named `{}` has a table to share", name.escape_debug());
+        Err(self.lexer.scanner.error_at(line, ErrorKind::Invalid(message)))
+    }
+
+    fn read_scope(&mut self, scope: &mut Vec<usize>) -> Result<(), Error> {
+        let (lexer, model) = (&mut self.lexer, &self.costs.model);
+        lexer.open("scope")?;
+        scope.clear();
+        // A scope that is longer repeats a variable.
+        while scope.len() <= model.variable_count() && lexer.next()? != Token::Close {
+            let variable = match lexer.token {
+                Token::Name => {
+                    str::from_utf8(lexer.text()).ok().and_then(|name| model.find_variable(name))
+                }
+                _ => index(lexer.text()),
+            };
+            let expected = "the name or the index of a variable";
+            scope.push(variable.ok_or_else(|| lexer.scanner.unexpected(expected))?);
+        }
+        model.check_scope(scope).map_err(|error| match error {
+            ModelError::RepeatedVariable(variable) => {
+                let name = model.variable_label(variable);
+                lexer.scanner.invalid(format!("`{name}` appears twice in one scope"))
+            }
+            error => lexer.scanner.error(error),
+        })
+    }
+
+    /// Reads what follows the scope, up to the function's closing bracket.
+    fn read_function(&mut self, name: &[u8], scope: &[usize]) -> Result<(), Error> {
+        const END: &str = "`}` after the costs";
+        self.lexer.next()?;
+        if self.lexer.is("type") {
+            self.lexer.expect(Token::Name, "the name of a global function")?;
+            let name = self.lexer.scanner.quoted_word();
+            return Err(self.lexer.scanner.error(ErrorKind::GlobalFunction { name }));
+        }
+        let mut default = None;
+        if self.lexer.is("defaultcost") || self.lexer.token == Token::Number || self.lexer.is("inf")
+        {
+            self.lexer.skip("defaultcost")?;
+            default = Some(self.score(COST)?);
+            self.lexer.next()?;
+        }
+        let is_tagged = self.lexer.is("costs");
+        self.lexer.skip("costs")?;
+        let sharers = (!self.waiting.is_empty()).then(|| self.waiting.remove(name)).flatten();
+        if self.lexer.token == Token::Name {
+            let (owner, name) = (self.lexer.text().to_vec(), self.lexer.scanner.quoted_word());
+            // Without tags, the parameters are what tells a global function from a shared table.
+            if self.lexer.next()? == Token::Open && !is_tagged {
+                return Err(self.lexer.scanner.error(ErrorKind::GlobalFunction { name }));
+            }
+            self.lexer.require(Token::Close, END)?;
+            return self.postpone(owner, scope, sharers.unwrap_or_default());
+        }
+        self.lexer.require(Token::Open, "`defaultcost`, `costs` and a list, or `type`")?;
+        match default {
+            Some(default) => self.read_tuples(scope, default),
+            None => self.read_dense(scope),
+        }?;
+        let like = self.costs.model.factor_count() - 1;
+        for Sharer { scope, line } in sharers.into_iter().flatten() {
+            let added = self.costs.add_shared(&scope, like);
+            added.map_err(|kind| self.lexer.scanner.error_at(line, kind))?;
+        }
+        self.lexer.expect(Token::Close, END)
+    }
+
+    /// Lets this function, and those that wait for it, wait for the table of `owner`.
+    fn postpone(
+        &mut self,
+        owner: Vec<u8>,
+        scope: &[usize],
+        mut sharers: Vec<Sharer>,
+    ) -> Result<(), Error> {
+        self.waiting_bytes += 128 + owner.len() + 2 * size_of_val(scope);
+        self.lexer.scanner.fit(self.costs.model.bytes() + self.waiting_bytes)?;
+        sharers.push(Sharer { scope: scope.to_vec(), line: self.lexer.scanner.line() });
+        let waiting = self.waiting.entry(owner).or_default();
+        // Moving the shorter list keeps a chain of references from taking quadratic time.
+        if waiting.len() < sharers.len() {
+            std::mem::swap(waiting, &mut sharers);
+        }
+        waiting.append(&mut sharers);
+        Ok(())
+    }
+
+    fn read_dense(&mut self, scope: &[usize]) -> Result<(), Error> {
+        let count = table_size(self.costs.model.domains(), scope);
+        self.costs.fit(self.lexer.scanner, count)?;
+        let sign = -self.costs.sign as i64;
+        loop {
+            let scores = &mut self.costs.scores;
+            self.lexer.read_plain(self.decimals, |units| {
+                let is_wanted = scores.len() < count;
+                if is_wanted {
+                    scores.push((sign * units) as f64);
+                }
+                is_wanted
+            });
+            let entry = scores.len() + 1;
+            if entry > count {
+                self.lexer.expect(Token::Close, format_args!("`]` after {count} costs"))?;
+                return self.costs.add_dense(scope).map_err(|kind| self.lexer.scanner.error(kind));
+            }
+            self.lexer.next()?;
+            let score = self.score(format_args!("{COST} (entry {entry} of {count})"))?;
+            self.costs.scores.push(score);
+        }
+    }
+
+    fn read_tuples(&mut self, scope: &[usize], default: f64) -> Result<(), Error> {
+        while self.lexer.next()? != Token::Close {
+            for &variable in scope {
+                let state = self.state(variable)?;
+                self.costs.tuples.push(state);
+                self.lexer.next()?;
+            }
+            let score = self.score(format_args!("{COST} after {} states", scope.len()))?;
+            self.costs.scores.push(score);
+            self.costs.fit(self.lexer.scanner, 0)?;
+        }
+        self.costs.add_listed(scope, default).map_err(|kind| self.lexer.scanner.error(kind))
+    }
+
+    /// The token that was just read, as a state of `variable`.
+    #[inline]
+    fn state(&mut self, variable: usize) -> Result<usize, Error> {
+        let (model, word) = (&self.costs.model, self.lexer.text());
+        let state = match (self.lexer.token, model.state_names(variable)) {
+            (Token::Name, Some(names)) => self.states.find(variable, names, word, 0),
+            _ => index(word).filter(|&state| state < model.domains()[variable]),
+        };
+        state.ok_or_else(|| {
+            let name = model.variable_label(variable);
+            self.lexer.scanner.unexpected(format!("the name or the index of a state of `{name}`"))
+        })
+    }
+
+    /// The token that was just read, as the score of a cost.
+    #[inline]
+    fn score(&mut self, expected: impl std::fmt::Display) -> Result<f64, Error> {
+        let lexer = &mut self.lexer;
+        match Units::parse(lexer.text(), self.decimals) {
+            Some(units) => self.costs.score(units).map_err(|kind| lexer.scanner.error(kind)),
+            // Python's JSON spells it out. A maximum may also name its worst value with its sign.
+            None if lexer.is("inf") || lexer.is("infinity") => Ok(f64::NEG_INFINITY),
+            None if self.costs.sign < 0 && (lexer.is("-inf") || lexer.is("-infinity")) => {
+                Ok(f64::NEG_INFINITY)
+            }
+            None => Err(lexer.scanner.unexpected(expected)),
+        }
+    }
+}
+
+fn read_states(lexer: &mut Lexer) -> Result<Vec<String>, Error> {
+    let (mut states, mut bytes) = (Vec::new(), 0);
+    while lexer.next()? != Token::Close {
+        lexer.require(Token::Name, "the name of a state, which cannot start as a number does")?;
+        push_name(lexer.scanner, &mut states, &mut bytes)?;
+    }
+    Ok(states)
+}
+
+#[inline]
+fn index(word: &[u8]) -> Option<usize> {
+    let digit = |index: usize, byte: &u8| {
+        let digit = byte.is_ascii_digit().then(|| usize::from(byte - b'0'))?;
+        index.checked_mul(10)?.checked_add(digit)
+    };
+    word.iter().try_fold(0, digit).filter(|_| !word.is_empty())
+}

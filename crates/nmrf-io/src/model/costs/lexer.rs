@@ -1,0 +1,137 @@
+//! The tokens of cfn, a JSON in which quotes, commas and colons are optional and brackets are braces.
+
+use std::fmt::Display;
+
+use crate::Error;
+use crate::text::{Scanner, WINDOW, is_space, plain_units};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Token {
+    Open,
+    Close,
+    /// A word that starts with a digit, a sign or a point.
+    Number,
+    Name,
+    End,
+}
+
+pub(super) struct Lexer<'s, 'a> {
+    pub scanner: &'s mut Scanner<'a>,
+    /// The token that was read last.
+    pub token: Token,
+}
+
+#[inline(always)]
+const fn is_separator(byte: u8) -> bool {
+    is_space(byte) || byte == b',' || byte == b':'
+}
+
+#[inline(always)]
+const fn ends_word(byte: u8) -> bool {
+    is_separator(byte) || matches!(byte, b'[' | b']' | b'{' | b'}' | b'"')
+}
+
+/// Whether a word that starts with `byte` is a number.
+pub(in crate::model) const fn starts_number(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.')
+}
+
+impl Lexer<'_, '_> {
+    #[inline]
+    pub fn next(&mut self) -> Result<Token, Error> {
+        let mut first = self.scanner.skip_while(is_separator)?;
+        while first == Some(b'#') {
+            self.scanner.skip_line()?;
+            first = self.scanner.skip_while(is_separator)?;
+        }
+        self.token = match first {
+            None => self.mark(Token::End, 0),
+            Some(b'[' | b'{') => self.mark(Token::Open, 1),
+            Some(b']' | b'}') => self.mark(Token::Close, 1),
+            Some(first) => {
+                if first == b'"' {
+                    self.take_quoted()?;
+                } else {
+                    self.scanner.take_until(ends_word)?;
+                }
+                let is_number = self.text().first().is_some_and(|&byte| starts_number(byte));
+                if is_number { Token::Number } else { Token::Name }
+            }
+        };
+        Ok(self.token)
+    }
+
+    /// The word that was just read, without its quotes.
+    #[inline]
+    pub fn text(&self) -> &[u8] {
+        self.scanner.unquoted_word()
+    }
+
+    /// Whether the token that was just read is `keyword`.
+    #[inline]
+    pub fn is(&self, keyword: &str) -> bool {
+        self.text().eq_ignore_ascii_case(keyword.as_bytes())
+    }
+
+    /// Moves on if the token that was just read is `keyword`.
+    #[inline]
+    pub fn skip(&mut self, keyword: &str) -> Result<(), Error> {
+        if self.is(keyword) { self.next().map(drop) } else { Ok(()) }
+    }
+
+    /// Refuses the token that was just read, unless it is `token`.
+    #[inline]
+    pub fn require(&mut self, token: Token, expected: impl Display) -> Result<(), Error> {
+        if self.token == token { Ok(()) } else { Err(self.scanner.unexpected(expected)) }
+    }
+
+    /// Reads a `token`, or refuses what is there.
+    #[inline]
+    pub fn expect(&mut self, token: Token, expected: impl Display) -> Result<(), Error> {
+        self.next()?;
+        self.require(token, expected)
+    }
+
+    /// Reads a field's optional `tag`, and the bracket that opens its value.
+    pub fn open(&mut self, tag: &str) -> Result<(), Error> {
+        self.next()?;
+        self.skip(tag)?;
+        self.require(Token::Open, format_args!("`{tag}` and a bracket (fields have a fixed order)"))
+    }
+
+    /// Gives `take` the plainly written numbers ahead, in units of `10^-decimals`, for as long as it
+    /// takes them and the fetched text lasts.
+    #[inline(always)]
+    pub fn read_plain(&mut self, decimals: u8, mut take: impl FnMut(i64) -> bool) {
+        let text = self.scanner.ahead();
+        let mut rest = text;
+        while rest.len() > WINDOW {
+            if is_separator(rest[0]) {
+                rest = &rest[1..];
+                continue;
+            }
+            let quote = usize::from(rest[0] == b'"');
+            let window = rest[quote..].first_chunk().expect("a window and a byte are left");
+            let Some((units, length)) = plain_units(window, decimals) else { break };
+            let after = window[length];
+            if !(if quote == 1 { after == b'"' } else { ends_word(after) }) || !take(units) {
+                break;
+            }
+            rest = &rest[length + 2 * quote + usize::from(after == b',')..];
+        }
+        self.scanner.advance(text.len() - rest.len());
+    }
+
+    fn mark(&mut self, token: Token, length: usize) -> Token {
+        self.scanner.take(length);
+        token
+    }
+
+    fn take_quoted(&mut self) -> Result<(), Error> {
+        let Some(closing) = self.scanner.closing_quote()? else {
+            return Err(self.scanner.invalid("a quote is not closed on its line".to_owned()));
+        };
+        self.scanner.take(closing + 1);
+        Ok(())
+    }
+}

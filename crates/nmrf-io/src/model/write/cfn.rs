@@ -1,0 +1,91 @@
+//! Writes cfn that is also JSON.
+
+use std::io;
+
+use nmrf_core::{Model, TableView};
+
+use super::labels::Labels;
+use super::tables::{Listing, default, have_same_shape};
+use super::whole::Whole;
+use super::{Out, sign};
+use crate::model::costs::cfn::starts_number;
+
+pub(super) fn spell(name: &str) -> String {
+    let is_barred = |letter: char| {
+        letter.is_whitespace() || letter.is_control() || "/#[]{}:,\"\\".contains(letter)
+    };
+    let prefix = if name.bytes().next().is_none_or(starts_number) { "_" } else { "" };
+    prefix.to_owned() + &name.replace(is_barred, "_")
+}
+
+pub(super) fn write(
+    out: &mut Out,
+    model: &Model,
+    whole: &Whole,
+    labels: Option<&Labels>,
+) -> io::Result<()> {
+    let (graph, sign) = (model.graph(), sign(model));
+    out.text("{\"problem\": {\"name\": \"unnamed\", \"mustbe\": \"");
+    out.text(if sign > 0.0 { ">" } else { "<" }).decimal(sign * whole.floor, whole.decimals);
+    out.text("\"},\n\"variables\": ");
+    write_variables(out, model, labels)?;
+    out.text(",\n\"functions\": {");
+
+    let cost = |out: &mut Out, score: f64| match score {
+        f64::NEG_INFINITY => _ = out.text("\"inf\""),
+        _ => _ = out.decimal(sign * whole.units(score), whole.decimals),
+    };
+    // A function shares the table of a later one.
+    let mut last_users = vec![0; graph.table_count()];
+    (0..model.factor_count()).for_each(|factor| last_users[graph.table_index(factor)] = factor);
+    let mut listing = Listing::default();
+    for (index, factor) in graph.factors().enumerate() {
+        out.text(if index > 0 { ",\n\"f" } else { "\n\"f" })
+            .integer(index)
+            .text("\": {\"scope\": [");
+        out.joined(factor.scope, ",", |out, &variable| _ = out.integer(variable))?.text("], ");
+        let owner = last_users[graph.table_index(index)];
+        // toulbar2 shares only the tables of two or three variables.
+        if owner > index
+            && matches!(factor.scope.len(), 2 | 3)
+            && have_same_shape(model, index, owner)
+        {
+            out.text("\"costs\": \"f").integer(owner).text("\"}");
+        } else if matches!(factor.table, TableView::Dense(_)) || factor.scope.is_empty() {
+            let scores = listing.dense(model, index);
+            out.text("\"costs\": [")
+                .joined(scores, ",", |out, &score| cost(out, score))?
+                .text("]}");
+        } else {
+            let usual = default(model, index);
+            cost(out.text("\"defaultcost\": "), usual);
+            let listed = listing.listed(model, index, |score| score != usual);
+            out.text(", \"costs\": [").joined(listed, ", ", |out, (tuple, score)| {
+                tuple.iter().for_each(|&state| _ = out.integer(state).text(","));
+                cost(out, score);
+            })?;
+            out.text("]}");
+        }
+    }
+    out.text("\n}}").end_line()
+}
+
+fn write_variables(out: &mut Out, model: &Model, labels: Option<&Labels>) -> io::Result<()> {
+    let Some(labels) = labels else {
+        out.text("[")
+            .joined(model.domains(), ",", |out, &states| _ = out.integer(states))?
+            .text("]");
+        return Ok(());
+    };
+    out.text("{");
+    for (variable, (name, states)) in labels.variables.iter().zip(&labels.states).enumerate() {
+        out.text(if variable > 0 { ",\n\"" } else { "\n\"" }).text(name).text("\": ");
+        if states.is_empty() {
+            out.integer(model.domains()[variable]).pass_on()?;
+        } else {
+            out.text("[\"").joined(states, "\",\"", |out, state| _ = out.text(state))?.text("\"]");
+        }
+    }
+    out.text("\n}");
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! The elements and the text of an XML file, with the scanner's line numbers and limits.
+
+use std::io::{self, BufRead, Read};
+
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::Event;
+
+use crate::text::Scanner;
+use crate::{Error, limits};
+
+/// The longest tag, comment or name. The numbers of a table are not bound by this.
+const LONGEST: usize = 1 << 24;
+
+pub(super) enum Item {
+    /// A start tag, with its name in upper case, and its `TYPE` attribute.
+    Start(String, Option<String>),
+    End,
+    Text(Vec<u8>),
+    /// A comment, a declaration or an instruction.
+    Aside,
+    /// The end of the file, outside all elements.
+    Finish,
+}
+
+pub(super) struct Xml<'s, 'a> {
+    reader: quick_xml::Reader<Source<'s, 'a>>,
+    buffer: Vec<u8>,
+    depth: usize,
+}
+
+/// Feeds the parser from a scanner, which can also be read directly between two items.
+struct Source<'s, 'a> {
+    scanner: &'s mut Scanner<'a>,
+    /// The bytes of the current item.
+    taken: usize,
+    fault: Option<Error>,
+}
+
+impl<'s, 'a> Xml<'s, 'a> {
+    pub fn new(scanner: &'s mut Scanner<'a>) -> Self {
+        let mut reader = quick_xml::Reader::from_reader(Source { scanner, taken: 0, fault: None });
+        reader.config_mut().expand_empty_elements = true;
+        Self { reader, buffer: Vec::new(), depth: 0 }
+    }
+
+    pub fn scanner(&mut self) -> &mut Scanner<'a> {
+        self.reader.get_mut().scanner
+    }
+
+    /// Whether the start tag that was just read closes itself.
+    pub fn is_empty_element(&self) -> bool {
+        self.buffer.ends_with(b"/") || self.buffer.ends_with(b"/>")
+    }
+
+    pub fn next(&mut self) -> Result<Item, Error> {
+        self.buffer.clear();
+        self.reader.get_mut().taken = 0;
+        let item = self.reader.read_event_into(&mut self.buffer);
+        let item = item.map_err(|error| error.to_string()).and_then(convert);
+        let source = self.reader.get_mut();
+        let item = item.map_err(|message| {
+            let invalid = || source.scanner.invalid(format!("this is not valid XML: {message}"));
+            source.fault.take().unwrap_or_else(invalid)
+        })?;
+        match item {
+            Item::Start(..) => self.depth += 1,
+            Item::End => self.depth -= 1,
+            Item::Finish if self.depth > 0 => {
+                source.scanner.take(0);
+                return Err(source.scanner.unexpected("a closing tag"));
+            }
+            _ => {}
+        }
+        source.scanner.within("nested elements", self.depth, limits::NESTING)?;
+        Ok(item)
+    }
+
+    /// The name and the `TYPE` of the next child of the current element, if it has another.
+    pub fn child(&mut self) -> Result<Option<(String, Option<String>)>, Error> {
+        loop {
+            match self.next()? {
+                Item::Start(name, kind) => return Ok(Some((name, kind))),
+                Item::End | Item::Finish => return Ok(None),
+                Item::Text(_) | Item::Aside => {}
+            }
+        }
+    }
+
+    /// Reads to the end of the current element.
+    pub fn skip(&mut self) -> Result<(), Error> {
+        let depth = self.depth;
+        while self.depth >= depth {
+            self.next()?;
+        }
+        Ok(())
+    }
+
+    /// Reads to the end of the current element, and returns its text without the spaces around it.
+    pub fn text(&mut self) -> Result<String, Error> {
+        let mut text = Vec::new();
+        loop {
+            match self.next()? {
+                Item::Text(more) => text.extend(more),
+                Item::Aside => {}
+                Item::Start(name, _) => return Err(self.misplaced(&name, "a name")),
+                Item::End | Item::Finish => break,
+            }
+            self.scanner().within("bytes in one name", text.len(), LONGEST)?;
+        }
+        let name = str::from_utf8(text.trim_ascii()).map(str::to_owned);
+        name.map_err(|_| self.scanner().invalid("this name is not in UTF-8".to_owned()))
+    }
+
+    /// The error that the element `name` stands where something else was `expected`.
+    pub fn misplaced(&mut self, name: &str, expected: &str) -> Error {
+        let name: String = name.escape_debug().take(40).collect();
+        self.scanner().invalid(format!("expected {expected}, found the element `{name}`"))
+    }
+}
+
+fn convert(event: Event) -> Result<Item, String> {
+    let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok(match event {
+        Event::Start(tag) => {
+            let mut attributes = tag.attributes();
+            let kind = (attributes.with_checks(false).map_while(Result::ok))
+                .find(|attribute| attribute.key.as_ref().eq_ignore_ascii_case(b"TYPE"));
+            let name = lossy(tag.local_name().as_ref()).to_ascii_uppercase();
+            Item::Start(name, kind.map(|attribute| lossy(&attribute.value)))
+        }
+        Event::End(_) => Item::End,
+        Event::Text(text) => Item::Text(text.to_vec()),
+        Event::CData(text) => Item::Text(text.to_vec()),
+        Event::GeneralRef(reference) => {
+            let letter = reference.resolve_char_ref().map_err(|error| error.to_string())?;
+            let named = || resolve_xml_entity(&lossy(&reference)).map(String::from);
+            let text = letter.map(String::from).or_else(named);
+            Item::Text(text.ok_or("an entity that is not one of XML's own")?.into_bytes())
+        }
+        Event::Eof => Item::Finish,
+        _ => Item::Aside,
+    })
+}
+
+impl BufRead for Source<'_, '_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        let within = self.scanner.within("bytes in one tag, comment or text", self.taken, LONGEST);
+        if let Err(fault) = within.and_then(|()| self.scanner.peek(0)) {
+            self.fault = Some(fault);
+            return Err(io::ErrorKind::Other.into());
+        }
+        Ok(self.scanner.ahead())
+    }
+
+    fn consume(&mut self, bytes: usize) {
+        self.taken += bytes;
+        self.scanner.advance(bytes);
+    }
+}
+
+impl Read for Source<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
