@@ -1,6 +1,7 @@
 //! Holes, which are chordless cycles of four or more vertices, and antiholes, their complements.
 
 mod list;
+mod local;
 mod probe;
 mod search;
 
@@ -74,12 +75,15 @@ pub fn find_hole(graph: &Graph) -> Option<Hole> {
 }
 
 /// An antihole, unless the complement is chordal, in `O(n²)` time. One of four vertices is two
-/// disjoint edges.
+/// disjoint edges, which most sparse graphs show in linear time.
 ///
 /// # Errors
 /// If the budget runs out, or the complement does not fit in its memory.
 pub fn find_antihole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {
     let meter = &mut budget.meter();
+    if let Some(cycle) = local::distant_edges(graph) {
+        return Ok(Some(Hole::new(HoleKind::Antihole, cycle)));
+    }
     Ok(find_hole(&graph.complement_within(meter)?).map(of_complement))
 }
 
@@ -112,16 +116,20 @@ fn find_odd_hole_metered(graph: &Graph, meter: &mut Meter) -> Result<Option<Hole
     Ok(None)
 }
 
-/// An odd antihole, if there is one: [`find_odd_hole`] in the complement of each block.
+/// An odd antihole, if there is one: [`find_odd_hole`] in the complement of each block or, in a
+/// sparse block, of the surroundings of each vertex.
 ///
 /// # Errors
 /// If the budget runs out, or the complement of a block does not fit in its memory.
 pub fn find_odd_antihole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {
     let meter = &mut budget.meter();
     for piece in blocks(graph).iter().filter(|piece| piece.vertices().len() >= 5) {
-        let complement = graph.induced(piece.vertices()).complement_within(meter)?;
-        if let Some(hole) = find_odd_hole_metered(&complement, meter)? {
-            return Ok(Some(of_complement(hole.map(|at| piece.vertices()[at]))));
+        let block = graph.induced(piece.vertices());
+        for region in local::antihole_regions(&block) {
+            let complement = block.induced(&region).complement_within(meter)?;
+            if let Some(hole) = find_odd_hole_metered(&complement, meter)? {
+                return Ok(Some(of_complement(hole.map(|at| piece.vertices()[region[at]]))));
+            }
         }
     }
     Ok(None)

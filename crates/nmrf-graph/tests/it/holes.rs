@@ -1,7 +1,8 @@
 use std::ops::{ControlFlow, RangeBounds};
 
 use nmrf_graph::*;
-use nmrf_testkit::graphs::all_holes;
+use nmrf_testkit::Rng;
+use nmrf_testkit::graphs::{all_holes, shuffled, with_ear};
 
 use crate::{run, samples, sorted};
 
@@ -38,6 +39,19 @@ fn holes_are_found_and_listed_as_by_enumeration() {
 
         all.retain(|hole| (5..=6).contains(&hole.len()));
         assert_eq!(listed(&graph, HoleKind::Hole, 5..7), all, "{graph:?}");
+    }
+}
+
+#[test]
+fn antiholes_of_large_sparse_graphs_are_found_without_the_complement() {
+    // A long path adds no odd antihole, and makes the complement too large for this memory.
+    let (rng, budget) = (&mut Rng::with_seed(1), Budget::default().with_memory_limit(1 << 20));
+    for graph in samples(300, 12).filter(|graph| graph.vertex_count() >= 2) {
+        let odd = all_holes(&graph).iter().any(|hole| hole.len() % 2 == 1);
+        let large = shuffled(rng, &with_ear(&graph.complement(), 0, 1, 2000));
+        let antihole = find_odd_antihole(&large, &budget).unwrap();
+        assert_eq!(antihole.map(|h| h.holds(&large) && h.is_odd()), odd.then_some(true));
+        assert!(find_antihole(&large, &budget).unwrap().unwrap().holds(&large));
     }
 }
 
