@@ -70,13 +70,13 @@ impl Part {
     pub fn take_turn(&mut self, mut enough: usize, meter: &mut Meter<'_>) -> usize {
         let is_first = self.effort == 0;
         self.effort = self.effort.saturating_mul(2).max(64 * self.graph.work() as u64).max(1 << 18);
-        self.clique.improve(&self.graph, self.effort.saturating_mul(2), meter);
-        enough = enough.max(self.clique.members.len());
-        if is_first && self.count > enough {
-            let effort = self.effort.saturating_mul(64);
-            let found = meter.limited(effort, |meter| classes::color(&self.graph, meter));
-            found.into_iter().for_each(|labels| self.offer(labels));
+        if is_first {
+            meter.limited(self.effort.saturating_mul(64), |meter| self.color_by_class(meter));
         }
+        if self.count > enough {
+            self.clique.improve(&self.graph, self.effort.saturating_mul(2), meter);
+        }
+        enough = enough.max(self.clique.members.len());
         let table = self.labels.len() * self.count * TABLE_BYTES;
         let has_room = table * meter.threads() <= meter.budget().memory();
         meter.limited(self.effort, |meter| self.improve(enough, has_room, meter));
@@ -92,6 +92,17 @@ impl Part {
             enough = enough.max(meter.limited(self.effort, |meter| self.search(enough, meter)));
         }
         enough
+    }
+
+    /// Down the colours of a comparability graph runs a longest chain, which spares the search for a clique.
+    fn color_by_class(&mut self, meter: &mut Meter<'_>) -> Option<()> {
+        let labels = classes::color(&self.graph, meter)?;
+        let top = (0..labels.len()).max_by_key(|&vertex| labels[vertex])?;
+        let members = self.graph.grow_clique(top, |vertex| labels[vertex], meter);
+        self.offer(labels);
+        self.clique.members = members.ok()?;
+        self.clique.is_proved = self.clique.members.len() == self.count;
+        Some(())
     }
 
     fn offer(&mut self, labels: Vec<usize>) {
