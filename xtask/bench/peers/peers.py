@@ -18,7 +18,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -78,24 +77,29 @@ def write_lines(name: str, *parts: Iterable[str]) -> None:
         file.writelines(f"{line}\n" for part in parts for line in part)
 
 
+def cpu_seconds(whose: int = resource.RUSAGE_SELF) -> float:
+    """Unlike `time.process_time`, this stays fine-grained while a CPU timer is set."""
+    usage = resource.getrusage(whose)
+    return usage.ru_utime + usage.ru_stime
+
+
 def timed(call: Callable[[], T], limit: int) -> tuple[T, float]:
     """The result of a library's call, and its CPU time."""
     # Python does not handle this signal, so it ends even a call that never returns to the interpreter.
     signal.setitimer(signal.ITIMER_PROF, limit + 1)
-    start = time.process_time()
+    start = cpu_seconds()
     result = call()
-    seconds = time.process_time() - start
+    seconds = cpu_seconds() - start
     signal.setitimer(signal.ITIMER_PROF, 0)
     return result, seconds
 
 
 def timed_program(command: list[str], limit: int) -> tuple[str | None, float]:
     """What a program printed, unless it overran, and its CPU time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    start = cpu_seconds(resource.RUSAGE_CHILDREN)
     set_limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (limit + 1, limit + 1))
     ended = subprocess.run(command, stdout=subprocess.PIPE, text=True, preexec_fn=set_limit, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = cpu_seconds(resource.RUSAGE_CHILDREN) - start
     if ended.returncode < 0 and seconds > limit:
         return None, seconds
     ended.check_returncode()
@@ -154,11 +158,13 @@ def toulbar2_program(file: str, limit: int, vac: bool, probing: bool) -> Reply:
     return Reply(seconds, complete, solution=[int(state) for line in found[-1:] for state in line.split()])
 
 
-def highs(limit: int) -> Reply:
+def highs(limit: int) -> Reply | None:
     """The integer program whose relaxation is the local polytope."""
     import numpy as np
     from scipy import optimize, sparse
 
+    if not Path("scores").exists():
+        return None
     domains = indices("domains")
     starts = np.cumsum([0, *domains])
     # Columns are states, then the allowed entries of larger factors. Row v says that variable v has one state.
@@ -201,7 +207,7 @@ def pyagrum(limit: int) -> Reply | None:
     import numpy as np
     import pyagrum as gum
 
-    if indices("is_bayesian") != [1]:
+    if indices("is_bayesian") != [1] or not Path("scores").exists():
         return None
     gum.setNumberOfThreads(1)
     network = gum.BayesNet()

@@ -5,11 +5,14 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use nmrf::graph::Graph;
-use nmrf::io::{GraphFormat, ModelFormat, ModelOptions};
+use nmrf::io::{Conversion, GraphFormat, ModelFormat, ModelOptions};
 use nmrf::{Evidence, Model, Weights};
 use nmrf_testkit::Rng;
 
 use crate::table::{Row, count};
+
+/// Peers that need every table in full are passed over for a model with more entries.
+const MOST_EXPORTED_ENTRIES: f64 = 1e8;
 
 pub trait Input: Sized {
     /// The input in a file, or `None` if its name says that it holds something else.
@@ -159,12 +162,16 @@ impl Query {
         Ok(path)
     }
 
-    /// Puts the model in `folder` as `model.uai`, `model.LG.xz` or the like, with its evidence beside it.
+    /// Names a file of the model that toulbar2 reads, and writes the evidence where it will look.
     fn export_for_toulbar2(&self, folder: &Path) -> anyhow::Result<()> {
         let (path, extension) =
             match self.path.as_ref().map(|own| (own, ModelFormat::from_path(own))) {
                 Some((path, Some(ModelFormat::Uai))) => (path.clone(), "uai"),
                 Some((path, Some(ModelFormat::Lg))) => (path.clone(), "LG"),
+                Some((path, Some(ModelFormat::Wcsp))) => (path.clone(), "wcsp"),
+                Some((path, Some(ModelFormat::Cfn))) => (path.clone(), "cfn"),
+                Some((path, Some(ModelFormat::Wcnf))) => (path.clone(), "wcnf"),
+                Some((path, Some(ModelFormat::Qpbo))) => (path.clone(), "qpbo"),
                 _ => (self.write_uai(folder)?, "uai"),
             };
         if !self.evidence.is_empty() {
@@ -187,9 +194,14 @@ impl Input for Query {
 
     fn export(&self, folder: &Path) -> anyhow::Result<()> {
         let (graph, domains) = (self.model.graph(), self.model.domains());
-        let mut scores = Vec::new();
-        graph.factors().for_each(|factor| factor.append_dense(domains, &mut scores));
-        export_list(folder, "scores", scores)?;
+        let entries =
+            |scope: &[usize]| scope.iter().map(|&own| domains[own] as f64).product::<f64>();
+        if graph.factors().map(|factor| entries(factor.scope)).sum::<f64>() <= MOST_EXPORTED_ENTRIES
+        {
+            let mut scores = Vec::new();
+            graph.factors().for_each(|factor| factor.append_dense(domains, &mut scores));
+            export_list(folder, "scores", scores)?;
+        }
         let lists: [(&str, Vec<usize>); 5] = [
             ("domains", domains.to_vec()),
             ("arities", graph.factors().map(|factor| factor.scope.len()).collect()),
@@ -228,27 +240,8 @@ impl Save for Weighted {
 
 impl Save for Model {
     fn save(&self, path: &Path) -> anyhow::Result<()> {
-        let words =
-            |numbers: &[usize]| String::from_iter(numbers.iter().map(|own| format!(" {own}")));
-        let (graph, domains) = (self.graph(), self.domains());
-        Ok(nmrf::io::write_atomically(path, |file| {
-            writeln!(
-                file,
-                "MARKOV\n{}\n{}\n{}",
-                domains.len(),
-                words(domains),
-                graph.factor_count()
-            )?;
-            graph
-                .factors()
-                .try_for_each(|own| writeln!(file, "{}{}", own.scope.len(), words(own.scope)))?;
-            graph.factors().try_for_each(|factor| {
-                let mut scores = Vec::new();
-                factor.append_dense(domains, &mut scores);
-                writeln!(file, "{}", scores.len())?;
-                scores.iter().try_for_each(|score| write!(file, " {:?}", score.exp()))?;
-                writeln!(file)
-            })
-        })?)
+        let format = ModelFormat::from_path(path).expect("the name of a model file");
+        let conversion = Conversion::new(self, format)?;
+        Ok(nmrf::io::write_atomically(path, |file| conversion.write(file))?)
     }
 }

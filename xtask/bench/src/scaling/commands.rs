@@ -16,7 +16,9 @@ pub fn add(cases: &mut Cases) {
         .command("map in.uai ...")
         .command("explain in.uai ...")
         .command("marginals in.uai ...")
-        .command("marginals in.uai --json ...");
+        .command("marginals in.uai --json ...")
+        .command("convert in.uai out.bif")
+        .command("convert in.uai out.wcsp");
     cases.on(SPIN_GLASS, 400).command("map in.uai ...");
     cases.on(SPIN_GLASS, 10_000).command("explain in.uai --svg out.svg ...");
     cases
@@ -38,7 +40,9 @@ pub fn add(cases: &mut Cases) {
         .command("graph perfect in.dimacs ...")
         .command("graph cliques in.dimacs ...")
         .command("graph cliques in.dimacs --count ...")
-        .command("graph line in.dimacs out.dimacs");
+        .command("graph line in.dimacs out.dimacs")
+        .command("convert in.dimacs out.metis")
+        .command("completions bash");
     cases.on(CHORDAL, 30_000).command("graph perfect in.dimacs --json ...");
     cases.on(DENSE, 200_000).command("graph complement in.dimacs out.dimacs");
     cases.on(DENSE, 2000).command("graph theta in.dimacs ...");

@@ -73,10 +73,10 @@ fn structure(cases: &mut Cases) {
             Ok(graph::count_maximal_cliques(&own.graph, budget))
         });
     cases
-        .on(GEOMETRIC, 3000)
+        .on(GEOMETRIC, 1000)
         .call("graph::atoms", |own, budget| Ok(graph::atoms(&own.graph, budget)?));
     cases
-        .on(LINE, 50)
+        .on(GEOMETRIC, 100)
         .call("graph::find_two_join", |own, budget| Ok(graph::find_two_join(&own.graph, budget)?));
     cases.on(DENSE, 200_000).call("Graph::complement", |own, _| Ok(own.graph.complement()));
     cases.on(CO_GRID, 20_000).call("graph::antiholes, up to 6 vertices", |own, budget| {
@@ -112,7 +112,7 @@ fn perfection(cases: &mut Cases) {
     }
     cases.on(CHORDAL, 30_000).call("graph::find_hole", |own, _| Ok(graph::find_hole(&own.graph)));
     cases
-        .on(LINE, 1000)
+        .on(LINE, 10_000)
         .call("graph::find_antihole", |own, budget| Ok(graph::find_antihole(&own.graph, budget)?))
         .call("graph::find_odd_antihole", |own, budget| {
             Ok(graph::find_odd_antihole(&own.graph, budget)?)

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use nmrf::compile::{self, compile, log_sparse};
 use nmrf::flow::{Bipartite, Edge, MinCut};
-use nmrf::io::{ModelOptions, read_model};
+use nmrf::io::ModelFormat::{Bif, Cfn, Lg, Qpbo, Uai, Wcnf, Wcsp, XmlBif};
+use nmrf::io::{Conversion, ModelOptions, read_model};
 use nmrf::message::{BMatching, DualAscent, max_product, sum_product};
 use nmrf::mwss::Method;
 use nmrf::solver::Network;
@@ -22,14 +23,36 @@ use super::inputs::*;
 
 pub fn add(cases: &mut Cases) {
     facade(cases);
+    queries(cases);
     arrays(cases);
     parts(cases);
+    files(cases);
+}
+
+fn files(cases: &mut Cases) {
     let read = |file: &str| Ok(read_model(file, &ModelOptions::default())?);
-    cases.on(NETWORK, 10_000).read("io::read_model", "in.uai", read).read(
+    for file in
+        ["in.uai", "in.uai.gz", "in.uai.xz", "in.LG", "in.bif", "in.xmlbif", "in.wcsp", "in.cfn"]
+    {
+        cases.on(NETWORK, if file.ends_with('z') { 1000 } else { 10_000 }).read(
+            "io::read_model",
+            file,
+            read,
+        );
+    }
+    cases.on(BALANCED, 10_000).read("io::read_model", "in.wcnf", read).read(
         "io::read_model",
-        "in.uai.gz",
+        "in.qpbo",
         read,
     );
+    for format in [Uai, Lg, Bif, XmlBif, Wcsp, Cfn, Wcnf, Qpbo] {
+        let family = if matches!(format, Wcnf | Qpbo) { BALANCED } else { NETWORK };
+        cases
+            .on(family, 10_000)
+            .call(&format!("io::Conversion::write, {format}"), move |model, _| {
+                Ok(Conversion::new(&model, format)?.write(std::io::sink())?)
+            });
+    }
 }
 
 fn facade(cases: &mut Cases) {
@@ -52,6 +75,57 @@ fn facade(cases: &mut Cases) {
     cases
         .on(FERROMAGNET, 1000)
         .call("marginals, Bethe", |model, budget| marginals(&model, MarginalMethod::Bethe, budget));
+}
+
+/// Those that ask about an answer are timed with finding it.
+fn queries(cases: &mut Cases) {
+    let best =
+        |model: &Model, budget: &Budget| map(model, &Evidence::new(), &Options::default(), budget);
+    for (family, usual) in [(IMAGE, 10_000), (NETWORK, 3000)] {
+        cases
+            .on(family, usual)
+            .call("ranking, top 10", |model, budget| {
+                Ok(nmrf::ranking(&model, &Evidence::new(), &Options::default(), budget)
+                    .top(10)
+                    .count())
+            })
+            .call("proved_states", move |model, budget| {
+                Ok(nmrf::proved_states(&model, &Evidence::new(), &best(&model, budget), budget))
+            })
+            .call("Solver::solve, and after 10 changes", solve_and_change);
+    }
+    cases
+        .on(NETWORK, 3000)
+        .call("log_posterior", move |model, budget| {
+            nmrf::log_posterior(&model, &Evidence::new(), &best(&model, budget), budget)
+                .context("no posterior")
+        })
+        .call("conflict, all observed", |model, budget| {
+            let mut evidence = Evidence::new();
+            (0..model.variable_count())
+                .try_for_each(|variable| evidence.observe(&model, variable, 0))?;
+            Ok(nmrf::conflict(&model, &evidence, budget))
+        });
+    cases.on(BLOBS, 100_000).call("GridSolver::solve, and after 10 changes", |costs, budget| {
+        let mut solver = nmrf::GridSolver::new(grid(&costs, 2)?, Options::default());
+        _ = solver.solve(budget)?;
+        for cell in 0..10 {
+            solver.set_unary(cell, &[1.0, 0.0])?;
+            _ = solver.solve(budget)?;
+        }
+        Ok(())
+    });
+}
+
+fn solve_and_change(model: Model, budget: &Budget) -> anyhow::Result<nmrf::Solver> {
+    let mut solver = nmrf::Solver::new(model, Options::default());
+    _ = solver.solve(budget);
+    for variable in 0..10 {
+        let costs = (0..solver.model().domains()[variable]).map(|state| state as f64);
+        solver.set_unary(variable, Unit::Cost, &Vec::from_iter(costs))?;
+        _ = solver.solve(budget);
+    }
+    Ok(solver)
 }
 
 fn marginals(model: &Model, method: MarginalMethod, budget: &Budget) -> anyhow::Result<Inference> {

@@ -36,7 +36,9 @@ pub fn exact(run: &mut Run) -> anyhow::Result<()> {
         );
         let probabilities = marginals.iter().flat_map(|own| own.iter().flatten().copied());
         let answer = Answer::new(probabilities, posterior.is_some(), seconds);
-        let log_z = posterior.map_or(BLANK.to_owned(), |own| format!("{:.4}", own.log_z));
+        let log_z = posterior.map_or(BLANK.to_owned(), |own| {
+            format!("{:.4}", own.log_z).replace("-0.0000", "0.0000")
+        });
         let mut row = Row::default().number("log Z", log_z);
         if query.path.is_some() {
             row = row.number(
