@@ -49,6 +49,20 @@ pub struct Compiled {
 /// give perfect graphs. The time is about linear in the tables and the edges; a model of up to 65,536
 /// entries may also take a [linear program](crate::log_sparse) for each table.
 ///
+/// ```
+/// use nmrf_compile::{Budget, Evidence, Model, Options, Table, compile};
+///
+/// let mut model = Model::new();
+/// let pair = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&pair, Table::log_potentials(&[1.0, 3.0, 5.0, 2.0]))?;
+///
+/// let options = Options::default().with_pruning(false);
+/// let nmrf = compile(&model, &Evidence::new(), &options, &Budget::default())?;
+/// assert!(nmrf.graph().is_clique(&[0, 1, 2, 3]));
+/// assert_eq!((nmrf.weights().get(2).to_f64() + nmrf.offset(), nmrf.decode(&[2])), (5.0, vec![1, 0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// If the graph does not fit in the budget's memory, the budget runs out, or the largest scores
 /// leave no precision for the others.

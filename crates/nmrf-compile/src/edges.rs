@@ -58,6 +58,9 @@ impl Nmrf {
 
     /// The explicit graph. It is refused at once if [`edge_bound`](Self::edge_bound) edges would
     /// not fit in the budget's memory.
+    ///
+    /// # Errors
+    /// If it does not fit in the budget's memory, or the meter stops.
     pub fn graph(&self, meter: &mut Meter<'_>) -> Result<Graph, CompileError> {
         admit("edges", self.edge_bound(), BYTES_PER_EDGE, meter)?;
         let numbering = Numbering::new(self.factors.domains());

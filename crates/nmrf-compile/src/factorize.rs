@@ -3,10 +3,6 @@
 //! The chapter's appendix minimises the sum of the table *and* of the unary terms, within fixed
 //! bounds, and so misses the forms that the chapter relies on. Here only the table is charged for.
 //! Closed forms come first, since the linear program is tied on a two-by-two table.
-//!
-//! # References
-//!
-//! Jebara, "Perfect graphs and graphical modeling", sections 1.6.2, 1.6.3 and 1.9.
 
 use nmrf_core::{Budget, FORBIDDEN, Meter, Scale, Stopped, Unit, Weight, advance, is_forbidden};
 use nmrf_lp::{LinearProgram, LpError, LpSolver};
@@ -32,9 +28,22 @@ pub struct Factorization {
 /// The parts add up to the input to about 13 digits of its largest entry. A single entry is found
 /// in linear time; otherwise a linear program with a row for each entry minimises the table's sum.
 ///
+/// ```
+/// use nmrf_compile::{Budget, log_sparse};
+///
+/// let parts = log_sparse(&[2, 2], &[2.0, 0.0, 0.0, 2.0], &Budget::default())?;
+/// assert_eq!(parts.table, [4.0, 0.0, 0.0, 0.0]);
+/// assert_eq!((parts.unaries, parts.constant), (vec![vec![0.0, 2.0]; 2], -2.0));
+/// # Ok::<(), nmrf_compile::CompileError>(())
+/// ```
+///
 /// # Errors
 /// If there is not one entry for each tuple, or an entry is NaN or positive infinity, or the
 /// budget runs out.
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", sections 1.6.2, 1.6.3 and 1.9.
 pub fn log_sparse(
     shape: &[usize],
     log_potentials: &[f64],

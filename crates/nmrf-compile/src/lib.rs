@@ -18,6 +18,8 @@ pub use error::CompileError;
 pub use factorize::{Factorization, log_sparse};
 pub use nmrf::Literal;
 use nmrf::Nmrf;
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Interrupt, Meter, Model, ModelError, Number, Stopped, Table,
     Unit, WeightError, Weights,

@@ -65,6 +65,9 @@ impl Nmrf {
     /// Trees, associative models, matchings and the block theorem's [forms](crate::Form) give
     /// perfect graphs. Without the linear program, the time is about linear in the live entries;
     /// shared tables are treated once.
+    ///
+    /// # Errors
+    /// If it does not fit in the budget's memory, or the meter stops.
     pub fn pruned(
         network: &Network,
         pruning: &Pruning,

@@ -12,6 +12,9 @@ impl Nmrf {
     ///
     /// `quantization` is that of the model's [`Network`](nmrf_core::Network), on which this NMRF's
     /// [`goal`](Self::goal) and [`lift`](Self::lift) then work.
+    ///
+    /// # Errors
+    /// If it does not fit in the budget's memory, or the meter stops.
     pub fn raw(
         model: &Model,
         evidence: &Evidence,

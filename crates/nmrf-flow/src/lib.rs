@@ -5,4 +5,6 @@ mod matching;
 
 pub use cut::{Adjacency, Edge, INFINITE, Lattice, MinCut, Side, Topology};
 pub use matching::{Bipartite, Matching};
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{Budget, FORBIDDEN, Interrupt, Meter, Stopped, Weight};

@@ -85,6 +85,9 @@ pub fn recognize<G: Source>(source: G, budget: &Budget) -> Perfection<G::NodeId>
 }
 
 /// The certificate that the graph is in `class`: see [`Class::certify`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn certify<G: Source>(
     source: G,
     class: Class,
@@ -94,6 +97,9 @@ pub fn certify<G: Source>(
 }
 
 /// Streams the maximal cliques: see [`crate::maximal_cliques`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn maximal_cliques<G: Source, B>(
     source: G,
     budget: &Budget,
@@ -109,6 +115,9 @@ pub fn count_maximal_cliques(source: impl Source, budget: &Budget) -> CliqueCoun
 }
 
 /// Streams the holes: see [`crate::holes`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn holes<G: Source, B>(
     source: G,
     lengths: impl RangeBounds<usize>,
@@ -125,6 +134,9 @@ pub fn find_hole<G: Source>(source: G) -> Option<Hole<G::NodeId>> {
 }
 
 /// An odd hole: see [`crate::find_odd_hole`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn find_odd_hole<G: Source>(
     source: G,
     budget: &Budget,
@@ -133,6 +145,9 @@ pub fn find_odd_hole<G: Source>(
 }
 
 /// An odd antihole: see [`crate::find_odd_antihole`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn find_odd_antihole<G: Source>(
     source: G,
     budget: &Budget,
@@ -151,6 +166,9 @@ pub fn blocks<G: Source>(source: G) -> Vec<Piece<G::NodeId>> {
 }
 
 /// The decomposition by clique cutsets: see [`crate::atoms`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn atoms<G: Source>(source: G, budget: &Budget) -> Result<Vec<Piece<G::NodeId>>, Stopped> {
     with(source, |graph, id| {
         Ok(crate::atoms(graph, budget)?.iter().map(|piece| piece.map(id)).collect())
@@ -158,11 +176,17 @@ pub fn atoms<G: Source>(source: G, budget: &Budget) -> Result<Vec<Piece<G::NodeI
 }
 
 /// The modular decomposition: see [`ModuleTree`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn modules<G: Source>(source: G, budget: &Budget) -> Result<ModuleTree<G::NodeId>, Stopped> {
     with(source, |graph, id| Ok(ModuleTree::new(graph, budget)?.map(id)))
 }
 
 /// A 2-join: see [`crate::find_two_join`].
+///
+/// # Errors
+/// If the budget runs out.
 pub fn find_two_join<G: Source>(
     source: G,
     budget: &Budget,

@@ -26,6 +26,9 @@ impl CliqueMatrix {
     }
 
     /// All maximal cliques, or `None` if their sizes add up to more than `limit`.
+    ///
+    /// # Errors
+    /// If the meter stops first.
     pub fn maximal(
         graph: &Graph,
         limit: usize,
@@ -64,6 +67,9 @@ impl CliqueMatrix {
     }
 
     /// Maximal cliques, found greedily, such that every vertex is in one.
+    ///
+    /// # Errors
+    /// If the meter stops first.
     pub fn covering_vertices(graph: &Graph, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         let mut matrix = Self::new(graph.vertex_count());
         let mut covered = vec![false; graph.vertex_count()];
@@ -78,6 +84,9 @@ impl CliqueMatrix {
     }
 
     /// Maximal cliques, found greedily, such that every vertex and every edge is in one.
+    ///
+    /// # Errors
+    /// If the meter stops first.
     pub fn covering_edges(graph: &Graph, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         let mut matrix = Self::new(graph.vertex_count());
         let mut cliques_of = vec![Vec::new(); graph.vertex_count()];
@@ -154,7 +163,7 @@ impl CliqueMatrix {
         self.members.len()
     }
 
-    /// Where the members of `clique` are among all [`entries`](Self::entries).
+    /// Where the members of `clique` are among all entries.
     #[inline]
     #[doc(hidden)]
     pub fn span(&self, clique: usize) -> Range<usize> {

@@ -2,7 +2,17 @@
 
 /// An undirected graph without loops or repeated edges, in compressed sparse rows.
 ///
-/// Vertices are numbered from 0, and each one's neighbours are in ascending order.
+/// Vertices are numbered from 0, and each one's neighbours are in ascending order. A method that
+/// is given a vertex which the graph does not have may panic, as indexing does.
+///
+/// ```
+/// use nmrf_graph::Graph;
+///
+/// let path = Graph::from_edges(3, [(0, 1), (2, 1), (1, 0)]);
+/// assert_eq!((path.edge_count(), path.degree(1)), (2, 2));
+/// assert!(path.complement().edges().eq([(0, 2)]));
+/// assert!(Graph::try_from_edges(3, [(0, 3)]).is_err());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
     starts: Vec<usize>,

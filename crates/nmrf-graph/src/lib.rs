@@ -40,6 +40,8 @@ pub use holes::{
 #[doc(hidden)]
 pub use lists::ranks;
 use lists::{NONE, are_distinct, group, mapped, mapped_sets, others, part_numbers};
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{Budget, Interrupt, Meter, Stopped, Weight};
 #[doc(no_inline)]
 pub use petgraph;

@@ -11,7 +11,7 @@ pub fn mapped_sets<V: Copy, W>(sets: &[Vec<V>], name: impl Fn(V) -> W) -> Vec<Ve
     sets.iter().map(|set| mapped(set, &name)).collect()
 }
 
-/// The position in `order` of each vertex below `count`, or [`NONE`].
+/// The position in `order` of each vertex below `count`, or `usize::MAX`.
 pub fn ranks(count: usize, order: &[usize]) -> Vec<usize> {
     let mut ranks = vec![NONE; count];
     order.iter().enumerate().for_each(|(rank, &vertex)| ranks[vertex] = rank);

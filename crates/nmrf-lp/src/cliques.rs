@@ -1,11 +1,4 @@
 //! The clique relaxation of maximum weight stable set.
-//!
-//! Maximises `w x` over `x >= 0` with at most a total of one in each clique. Every vertex of this
-//! polytope is a stable set exactly when the graph is perfect.
-//!
-//! # References
-//!
-//! Jebara, "Perfect graphs and graphical modeling", Theorem 1.10 and section 1.5.1.
 
 use nmrf_core::{Meter, Stopped, Weight};
 use nmrf_graph::{CliqueMatrix, Graph};
@@ -28,6 +21,27 @@ pub struct Relaxation {
 }
 
 /// The clique LP of one graph, to be solved for any number of weightings.
+///
+/// It maximises `w x` over `x >= 0` with at most a total of one in each clique. Every vertex of this
+/// polytope is a stable set exactly when the graph is perfect. Bounds are whole numbers, so small
+/// weights should be scaled up.
+///
+/// ```
+/// use nmrf_lp::graph::families;
+/// use nmrf_lp::{Budget, CliqueLp, LpSolver};
+///
+/// let (graph, budget) = (families::hole(5), Budget::default());
+/// let meter = &mut budget.meter();
+/// let mut lp = CliqueLp::new(&graph, LpSolver::default(), meter)?;
+/// // The five-cycle is not perfect: a half of each vertex beats every stable set.
+/// assert_eq!(lp.solve(&[1000; 5], meter)?.bound, 2500);
+/// assert_eq!(lp.solve(&[3000, 1000, 2000, 1000, 1000], meter)?.bound, 5000);
+/// # Ok::<(), nmrf_lp::LpError>(())
+/// ```
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", Theorem 1.10 and section 1.5.1.
 #[derive(Debug)]
 pub struct CliqueLp<'a> {
     graph: &'a Graph,
@@ -44,6 +58,9 @@ pub struct CliqueLp<'a> {
 impl<'a> CliqueLp<'a> {
     /// Lists the maximal cliques of `graph`. If there are too many, it
     /// starts from a few, and adds more on demand.
+    ///
+    /// # Errors
+    /// If the meter stops first.
     pub fn new(graph: &'a Graph, solver: LpSolver, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         Ok(match CliqueMatrix::maximal(graph, Self::listing_limit(graph), meter)? {
             Some(cliques) => Self::with_cliques(graph, &cliques, true, solver),
@@ -110,6 +127,9 @@ impl<'a> CliqueLp<'a> {
     /// Solves for `weights`, from the last basis. Vertices of weight zero or less stay at zero.
     ///
     /// If the cliques are not complete, violated ones are added until a greedy search finds no more.
+    ///
+    /// # Errors
+    /// As [`LinearProgram::solve`] gives them.
     ///
     /// # Panics
     /// If there is not one weight for each vertex.

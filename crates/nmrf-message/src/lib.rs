@@ -12,6 +12,8 @@ pub use belief::{
     Schedule, max_product, sum_product,
 };
 pub use bethe::{BetheBox, Mesh};
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Interrupt, Marginals, Meter, Model, ModelError, Network,
     Posterior, Stopped, Table, Unit, Weight,

@@ -22,6 +22,8 @@ pub use color::{Partition, clique_cover, color};
 pub use kernel::{Kernel, Rule};
 pub use maximal::{MostVertices, stable_set, stable_set_of_most_vertices};
 pub use method::{Method, MethodError, Options};
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{
     Budget, Interrupt, Meter, Number, Outcome, Progress, Stage, Status, Weight, WeightError,
     Weights,

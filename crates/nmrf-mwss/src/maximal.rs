@@ -1,8 +1,4 @@
-//! Algorithm 2, and the maximal maximum weight stable set of Definition 1.14.
-//!
-//! # References
-//!
-//! Jebara, "Perfect graphs and graphical modeling", section 1.4.
+//! Heaviest stable sets that are also maximal.
 
 use nmrf_core::{Budget, Goal, Outcome, Route, Status, Weight, Weights};
 use nmrf_graph::Graph;
@@ -16,15 +12,36 @@ use crate::{Instance, MethodError, Options};
 /// The least work that Algorithm 2 may spend on vertices of weight zero.
 const FILLING_WORK: u64 = 1 << 24;
 
-/// A heaviest stable set, in ascending order, by Algorithm 2: first on the vertices of positive
-/// weight, and then on those of weight zero that can still be added.
+/// A heaviest stable set, in ascending order, with a bound on the weight of all.
 ///
-/// The second part changes no weight, so it gets only about as much work as the first. The set is
-/// always maximal among the vertices that are not negative, but another heaviest one may have
+/// The vertices of positive weight are solved first, and then those of weight zero that can still be
+/// added. The second part changes no weight, so it gets only about as much work as the first. The set
+/// is always maximal among the vertices that are not negative, but another heaviest one may have
 /// more vertices: see [`stable_set_of_most_vertices`].
+///
+/// The time is that of the [`Method`](crate::Method): by default exponential at worst, and polynomial
+/// on perfect graphs whose components have up to 2,048 vertices or are of a class with its own algorithm.
+///
+/// ```
+/// use nmrf_mwss::{Budget, Graph, Options, Status, Weights, stable_set};
+///
+/// let path = Graph::from_edges(4, [(0, 1), (1, 2), (2, 3)]);
+/// let weights = Weights::from_reals(vec![0.5, 2.0, 1.0, 0.0])?;
+/// let outcome = stable_set(&path, &weights, &Options::default(), &Budget::default())?;
+/// assert_eq!((outcome.status(), outcome.solution()), (Status::Optimal, Some(&vec![1, 3])));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If a method other than the default does not fit in the budget's memory, or its solver is not
+/// built in or fails.
 ///
 /// # Panics
 /// If there is not one weight for each vertex.
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", Algorithm 2.
 pub fn stable_set(
     graph: &Graph,
     weights: &Weights,
@@ -60,11 +77,25 @@ pub struct MostVertices {
     pub is_proved: bool,
 }
 
-/// Of the heaviest stable sets, one with the most vertices (Definition 1.14), by exact search on
+/// Of the heaviest stable sets, one with the most vertices, by exact search on
 /// any graph. Real weights are compared in their [fixed-point form](Weights::fixed), with no tolerance.
+///
+/// ```
+/// use nmrf_mwss::graph::families;
+/// use nmrf_mwss::{Budget, Weights, stable_set_of_most_vertices};
+///
+/// let weights = Weights::from_integers(vec![1, 2, 1])?;
+/// let found = stable_set_of_most_vertices(&families::path(3), &weights, &Budget::default());
+/// assert_eq!((found.outcome.solution(), found.is_proved), (Some(&vec![0, 2]), true));
+/// # Ok::<(), nmrf_mwss::WeightError>(())
+/// ```
 ///
 /// # Panics
 /// If there is not one weight for each vertex.
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", Definition 1.14.
 pub fn stable_set_of_most_vertices(
     graph: &Graph,
     weights: &Weights,

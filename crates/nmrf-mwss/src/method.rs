@@ -8,6 +8,9 @@ use nmrf_sdp::{SdpSolver, ThetaError};
 
 /// A way of finding a heaviest stable set. All but the first are polynomial for a given list of
 /// cliques, and may end with a gap if the graph is not perfect.
+///
+/// Floats cannot tell sets apart whose weights agree to many digits. So if `Lp`, `Sdp` or `Smooth`
+/// leaves a gap below a millionth, a limited exact search tries to close it, and the route says so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {

@@ -14,6 +14,8 @@ mod theta;
 
 #[doc(no_inline)]
 pub use nalgebra;
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{Budget, Interrupt, Number, Progress, WeightError, Weights};
 #[doc(no_inline)]
 pub use nmrf_graph::{self as graph, Graph};

@@ -1,13 +1,4 @@
 //! The interface: theta of a graph is the sum of theta over its components.
-//!
-//! With `s` the square roots of the weights, theta is both
-//!
-//! - the greatest `sᵀ M s` over positive semidefinite `M` of trace one that are zero on the edges, and
-//! - the least greatest eigenvalue of a symmetric `A` that equals `s sᵀ` except on the edges.
-//!
-//! # References
-//!
-//! Knuth, "The sandwich theorem". Jebara, "Perfect graphs and graphical modeling", section 1.5.3.
 
 use nalgebra::{DMatrix, DVector};
 use nmrf_core::{Budget, Meter, Progress, Weights};
@@ -99,12 +90,36 @@ impl Theta {
 
 /// The weighted Lovász theta function. Vertices of weight zero or less count for nothing.
 ///
+/// With `s` the square roots of the weights, theta is both
+///
+/// - the greatest `sᵀ M s` over positive semidefinite `M` of trace one that are zero on the edges, and
+/// - the least greatest eigenvalue of a symmetric `A` that equals `s sᵀ` except on the edges.
+///
 /// The interval holds however early the budget ends; it is then wider than the tolerance. A step
 /// takes time cubic in the order of a component and cannot be interrupted, so one that is expected
 /// to overrun the deadline is not begun.
 ///
+/// ```
+/// use nmrf_sdp::{Budget, Graph, Options, Weights, theta};
+///
+/// let path = Graph::from_edges(3, [(0, 1), (1, 2)]);
+/// let weights = Weights::from_reals(vec![1.5, 2.0, 1.0])?;
+/// let found = theta(&path, &weights, &Options::default().with_tolerance(1e-9), &Budget::default())?;
+/// assert!(found.lower <= 2.5 && 2.5 <= found.upper && found.upper < 2.5 + 1e-8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If a component does not fit in the budget's memory, or the solver is not built in.
+///
 /// # Panics
 /// If there is not one weight for each vertex.
+///
+/// # References
+///
+/// Knuth, "The sandwich theorem". Jebara, "Perfect graphs and graphical modeling", section 1.5.3.
+/// Helmberg, Rendl, Vanderbei and Wolkowicz, "An interior-point method for semidefinite programming".
+/// Povh, Rendl and Wiegele, "A boundary point method to solve semidefinite programs".
 pub fn theta(
     graph: &Graph,
     weights: &Weights,

@@ -27,8 +27,30 @@ pub enum StableSetError {
 /// The LP, the SDP and smoothing are exact when that graph is perfect, as it is for trees,
 /// associative models and matchings. Otherwise the outcome may be left with a gap.
 ///
+/// ```
+/// use nmrf::mwss::Method;
+/// use nmrf::{Budget, Evidence, Model, Status, Table};
+///
+/// let mut model = Model::new();
+/// let pair = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&pair, Table::probabilities(&[0.3, 0.2, 0.4, 0.1]))?;
+///
+/// let options = Method::Lp.into();
+/// let outcome = nmrf::map_by_stable_set(&model, &Evidence::new(), &options, &Budget::default())?;
+/// assert_eq!((outcome.status(), outcome.solution()), (Status::Optimal, Some(&vec![1, 0])));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the graph or the method does not fit in the budget's memory, or the method's solver is not
+/// built in or fails.
+///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", Algorithms 1 and 2.
 pub fn map_by_stable_set(
     model: &Model,
     evidence: &Evidence,

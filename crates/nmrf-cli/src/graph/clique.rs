@@ -5,7 +5,7 @@ use std::io::Write;
 use nmrf::mwss::clique;
 
 use super::input::GraphArgs;
-use super::stable::answer;
+use super::vertices::answer;
 use crate::solve_args::SolveArgs;
 
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use nmrf::mwss::{Partition, clique_cover, color};
 use serde::Serialize;
 
 use super::input::GraphArgs;
-use super::stable::list;
+use super::vertices::list;
 use crate::solve_args::SolveArgs;
 use crate::{json, text};
 

@@ -8,6 +8,7 @@ mod input;
 mod perfect;
 mod stable;
 mod theta;
+mod vertices;
 
 use std::io::Write;
 

@@ -3,11 +3,6 @@
 //!
 //! A node on the source's side stands for an atom that holds. At any flow, the score is a constant
 //! plus the excesses of those nodes, less residual capacities; so the positive excesses bound it.
-//!
-//! # References
-//!
-//! Hammer, Hansen and Simeone, "Roof duality, complementation and persistency in quadratic 0-1
-//! optimization".
 
 use nmrf_core::{FORBIDDEN, Meter, Stopped, Weight};
 use nmrf_flow::{Edge, INFINITE, MinCut, Side};
@@ -147,6 +142,11 @@ impl BinaryNetwork {
     ///
     /// # Errors
     /// If the meter stops first.
+    ///
+    /// # References
+    ///
+    /// Hammer, Hansen and Simeone, "Roof duality, complementation and persistency in quadratic 0-1
+    /// optimization".
     pub fn roof_dual(&self, meter: &mut Meter<'_>) -> Result<Persistency, Stopped> {
         let edges = self.couplings.iter().flat_map(|coupling| {
             let ([a, b], capacities) =

@@ -74,8 +74,8 @@ impl BinaryNetwork {
     }
 
     /// The network of `model` with each score rounded up to `scale`, in which state 1 is true.
-    /// Couplings up to `residue` are dropped, and bounds allow for that. `None` unless all variables are binary and all factors are on one or two of them, or if a
-    /// pairwise table forbids a state outright.
+    /// Couplings up to `residue` are dropped, and bounds allow for that. `None` unless all variables
+    /// are binary and all factors are on one or two of them, or if a pairwise table forbids a state outright.
     pub fn from_model(model: &Model, scale: Scale, residue: Weight) -> Option<Self> {
         let (graph, round_up) = (model.graph(), scale.rounder());
         model.domains().iter().all(|&states| states == 2).then_some(())?;

@@ -2,11 +2,6 @@
 //!
 //! The second differences of a table couple the thresholds of its variables. If they all have one
 //! sign the table is submodular, or is so with one order reversed, which is a matter of balance.
-//!
-//! # References
-//!
-//! Schlesinger and Flach, "Transforming an arbitrary minsum problem into a binary one".
-//! Schlesinger, "Exact solution of permuted submodular minsum problems".
 
 use nmrf_core::{Incidence, Meter, Network, TableView, Weight, is_forbidden};
 use nmrf_flow::INFINITE;
@@ -17,6 +12,11 @@ use super::{BinaryNetwork, Coupling, Cut, atom};
 const BYTES_PER_COUPLING: usize = 48;
 
 /// A pairwise network, written on the thresholds of its variables' live states.
+///
+/// # References
+///
+/// Schlesinger and Flach, "Transforming an arbitrary minsum problem into a binary one".
+/// Schlesinger, "Exact solution of permuted submodular minsum problems".
 #[derive(Clone, Debug)]
 pub struct Thresholds {
     /// The network on the thresholds. A variable with two live states has just one.

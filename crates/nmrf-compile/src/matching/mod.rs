@@ -1,9 +1,5 @@
 //! Models that are matchings, recognised from their tables. Their NMRF is a line graph, which is
 //! not built: the matching is solved on its root.
-//!
-//! # References
-//!
-//! Jebara, "Perfect graphs and graphical modeling", Theorem 1.20.
 
 mod degrees;
 mod distinct;
@@ -24,6 +20,10 @@ use crate::Literal;
 /// - each variable chooses a value, and tables forbid or penalise two taking the same;
 /// - a binary variable for each link, and a table for each node that allows at most, or exactly,
 ///   some number of its links.
+///
+/// # References
+///
+/// Jebara, "Perfect graphs and graphical modeling", Theorem 1.20.
 #[derive(Clone, Debug)]
 pub struct MatchingModel {
     nodes: Vec<Node>,

@@ -1,8 +1,4 @@
 //! The block theorem: the signed graphs whose pruned NMRF is perfect whatever the scores.
-//!
-//! # References
-//!
-//! Weller and Jebara, "On MAP inference by MWSS on perfect graphs".
 
 use std::fmt;
 
@@ -13,6 +9,10 @@ use super::{Forest, SignedEdge, SignedGraph};
 use crate::Literal;
 
 /// The three forms of a block in the block theorem.
+///
+/// # References
+///
+/// Weller and Jebara, "On MAP inference by MWSS on perfect graphs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// `B_R`: no frustrated cycle.

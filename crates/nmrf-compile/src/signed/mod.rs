@@ -1,11 +1,6 @@
 //! Signed graphs: the attractive and repulsive edges of a binary pairwise model.
 //!
 //! A cycle is *frustrated* if it has an odd number of repulsive edges.
-//!
-//! # References
-//!
-//! Harary, "On the notion of balance of a signed graph". Weller, "Revisiting the limits of MAP
-//! inference by MWSS on perfect graphs".
 
 mod forms;
 
@@ -26,6 +21,21 @@ pub struct SignedEdge {
 }
 
 /// A graph whose edges are attractive or repulsive.
+///
+/// ```
+/// use nmrf_compile::{Budget, Form, SignedEdge, SignedGraph};
+///
+/// let edges = [[0, 1], [1, 2], [0, 2]].map(|ends| SignedEdge { ends, is_repulsive: true });
+/// let triangle = SignedGraph::new(3, edges);
+/// assert_eq!(triangle.form(), Some(Form::T { m: 1, n: 0 }));
+/// let cycle = triangle.shortest_frustrated_cycle(&mut Budget::default().meter());
+/// assert_eq!(cycle.map(|cycle| cycle.len()), Some(3));
+/// ```
+///
+/// # References
+///
+/// Harary, "On the notion of balance of a signed graph". Weller, "Revisiting the limits of MAP
+/// inference by MWSS on perfect graphs".
 #[derive(Clone, Debug)]
 pub struct SignedGraph {
     starts: Vec<u32>,

@@ -97,6 +97,18 @@ impl<const AXES: usize> MinCut<Lattice<AXES>> {
     /// The grid of this shape, numbered with the last axis fastest. `capacities(axis, node)` is asked,
     /// in the order of the nodes, for the [`Edge`] from each node to the next along each axis.
     ///
+    /// ```
+    /// use nmrf_flow::{Budget, MinCut, Side};
+    ///
+    /// // A 2 x 3 image whose neighbours pay 1 to differ.
+    /// let mut cut = MinCut::grid([2, 3], |_, _| [1, 1]);
+    /// cut.add_terminals(0, 9, 0);
+    /// cut.add_terminals(5, 0, 9);
+    /// cut.solve(&mut Budget::default().meter())?;
+    /// assert_eq!((cut.flow(), cut.side(0), cut.side(5)), (2, Side::Source, Side::Sink));
+    /// # Ok::<(), nmrf_flow::Stopped>(())
+    /// ```
+    ///
     /// # Panics
     /// If a capacity is not as [`Edge`] says, or there are 2^30 nodes or edges.
     pub fn grid(
@@ -136,6 +148,9 @@ impl<T: Topology> MinCut<T> {
 
     /// Adds to the capacities of the arcs from the source to `node` and from it to the sink. The
     /// amounts may be negative; neither total may pass [`INFINITE`] by more than the finite ones.
+    ///
+    /// # Panics
+    /// If there is no such node.
     #[inline]
     pub fn add_terminals(&mut self, node: usize, from_source: Weight, to_sink: Weight) {
         self.nodes[node].excess += from_source - to_sink;

@@ -68,6 +68,14 @@ impl<'a> Bipartite<'a> {
 
     /// The problem on these rows, columns and scores. A pair that is listed twice has the better score.
     ///
+    /// ```
+    /// use nmrf_flow::{Bipartite, Budget};
+    ///
+    /// let problem = Bipartite::sparse(2, 2, [(0, 0, 4), (0, 1, 3), (1, 0, 2)]);
+    /// let matching = problem.with_capacities(&[2, 1], &[1, 1]).solve(&mut Budget::default().meter());
+    /// assert_eq!(matching.unwrap().pairs, [(0, 0), (0, 1)]);
+    /// ```
+    ///
     /// # Panics
     /// If a pair is out of range, or there are 2^30 rows or columns.
     pub fn sparse(

@@ -67,6 +67,19 @@ impl Perfection {
 ///
 /// It decomposes the graph, recognises the [classes](crate::Class), and searches only what is left.
 /// That search is exponential at worst, so give the budget a time limit for graphs of unknown kind.
+///
+/// ```
+/// use nmrf_graph::{Budget, Perfection, families, recognize};
+///
+/// let budget = Budget::default();
+/// assert_eq!(recognize(&families::rook(4, 4), &budget).is_perfect(), Some(true));
+/// let Perfection::Imperfect(witness) = recognize(&families::antihole(7), &budget) else { panic!() };
+/// assert!(witness.is_odd() && witness.holds(&families::antihole(7)));
+/// ```
+///
+/// # References
+///
+/// Chudnovsky, Robertson, Seymour and Thomas, "The strong perfect graph theorem".
 pub fn recognize(graph: &Graph, budget: &Budget) -> Perfection {
     recognize_metered(graph, &mut budget.meter())
 }

@@ -1,9 +1,4 @@
 //! Chordal graphs and simplicial vertices.
-//!
-//! # References
-//!
-//! Tarjan and Yannakakis, "Simple linear-time algorithms to test chordality of graphs, test
-//! acyclicity of hypergraphs, and selectively reduce acyclic hypergraphs".
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,6 +13,11 @@ use crate::{Graph, NONE, are_distinct, components, mapped, ranks};
 ///
 /// # Errors
 /// The vertices of a hole, in order.
+///
+/// # References
+///
+/// Tarjan and Yannakakis, "Simple linear-time algorithms to test chordality of graphs, test
+/// acyclicity of hypergraphs, and selectively reduce acyclic hypergraphs".
 pub fn perfect_elimination_order(graph: &Graph) -> Result<Vec<usize>, Vec<usize>> {
     let (order, _) = cardinality_search(graph, 0);
     let ranks = ranks(graph.vertex_count(), &order);

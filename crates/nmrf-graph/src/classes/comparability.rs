@@ -2,10 +2,6 @@
 //!
 //! Ordered partitioning of a prime comparability graph from any vertex ends at a source or a sink,
 //! and from there it gives a transitive orientation. The modular decomposition combines these.
-//!
-//! # References
-//!
-//! McConnell and Spinrad, "Ordered vertex partitioning".
 
 use nmrf_core::{Budget, Meter, Stopped};
 
@@ -19,6 +15,10 @@ use crate::{Graph, ModuleKind, ModuleTree, NONE, are_distinct, mapped};
 ///
 /// # Errors
 /// If the budget runs out.
+///
+/// # References
+///
+/// McConnell and Spinrad, "Ordered vertex partitioning".
 pub fn transitive_orientation(
     graph: &Graph,
     budget: &Budget,

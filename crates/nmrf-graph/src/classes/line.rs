@@ -2,10 +2,6 @@
 //!
 //! The edges at one vertex of the root are a clique of the line graph. Once one such clique is
 //! known, the rest of its component is forced, and there are at most three candidates for it.
-//!
-//! # References
-//!
-//! Roussopoulos, "A max{m, n} algorithm for determining the graph H from its line graph G".
 
 use crate::{Graph, NONE, bipartition, components, ranks};
 
@@ -28,6 +24,10 @@ impl RootGraph {
 /// The simple graph that `graph` is the line graph of, if any, in `O(n + m)` time.
 ///
 /// The root is unique but for a triangle, which gets the star with three edges.
+///
+/// # References
+///
+/// Roussopoulos, "A max{m, n} algorithm for determining the graph H from its line graph G".
 pub fn root_graph(graph: &Graph) -> Option<RootGraph> {
     let mut builder = Builder { ends: vec![[NONE; 2]; graph.vertex_count()], degrees: Vec::new() };
     for component in components(graph) {

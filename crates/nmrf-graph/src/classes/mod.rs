@@ -58,6 +58,16 @@ impl Class {
     /// The time is near-linear, except as [`transitive_orientation`] says, and for weakly chordal
     /// graphs, which take `O(m² n² / 64)` at worst.
     ///
+    /// ```
+    /// use nmrf_graph::{Budget, Class, families};
+    ///
+    /// let (rook, budget) = (families::rook(3, 3), Budget::default());
+    /// assert_eq!(Class::Chordal.certify(&rook, &budget)?, None);
+    /// let certificate = Class::LineOfBipartite.certify(&rook, &budget)?.unwrap();
+    /// assert!(certificate.holds(&rook, &budget)?);
+    /// # Ok::<(), nmrf_graph::Stopped>(())
+    /// ```
+    ///
     /// # Errors
     /// If the budget runs out.
     pub fn certify(self, graph: &Graph, budget: &Budget) -> Result<Option<Certificate>, Stopped> {

@@ -2,12 +2,6 @@
 //!
 //! Each clique is found from its first vertex in a degeneracy order. That vertex's neighbourhood is
 //! copied into a small bit matrix, where Bron-Kerbosch runs with Tomita's pivot.
-//!
-//! # References
-//!
-//! Tomita, Tanaka and Takahashi, "The worst-case time complexity for generating all maximal cliques
-//! and computational experiments". Eppstein, Löffler and Strash, "Listing all maximal cliques in
-//! large sparse real-world graphs".
 
 mod neighborhood;
 mod search;
@@ -27,8 +21,27 @@ use search::Search;
 /// degeneracy `d` the time is `O(d n 3^(d/3))`, and the memory does not grow with the number of
 /// cliques.
 ///
+/// ```
+/// use std::ops::ControlFlow;
+/// use nmrf_graph::{Budget, Graph, maximal_cliques};
+///
+/// let paw = Graph::from_edges(4, [(0, 1), (1, 2), (0, 2), (2, 3)]);
+/// let triangle = maximal_cliques(&paw, &Budget::default(), |clique| match clique.len() {
+///     3 => ControlFlow::Break(clique.to_vec()),
+///     _ => ControlFlow::Continue(()),
+/// })?;
+/// assert!(triangle.break_value().is_some_and(|clique| !clique.contains(&3)));
+/// # Ok::<(), nmrf_graph::Stopped>(())
+/// ```
+///
 /// # Errors
 /// If the budget runs out. The cliques visited until then are maximal.
+///
+/// # References
+///
+/// Tomita, Tanaka and Takahashi, "The worst-case time complexity for generating all maximal cliques
+/// and computational experiments". Eppstein, Löffler and Strash, "Listing all maximal cliques in
+/// large sparse real-world graphs".
 pub fn maximal_cliques<B>(
     graph: &Graph,
     budget: &Budget,
@@ -58,6 +71,13 @@ pub struct CliqueCount {
 }
 
 /// Counts the [maximal cliques](maximal_cliques), on as many threads as the budget allows.
+///
+/// ```
+/// use nmrf_graph::{Budget, count_maximal_cliques, families};
+///
+/// let count = count_maximal_cliques(&families::complete_multipartite(&[3; 4]), &Budget::default());
+/// assert_eq!((count.value, count.is_finished), (81, true));
+/// ```
 pub fn count_maximal_cliques(graph: &Graph, budget: &Budget) -> CliqueCount {
     let (forward, next) = (Forward::new(graph), AtomicUsize::new(0));
     let count_some = || {

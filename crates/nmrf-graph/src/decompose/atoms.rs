@@ -2,10 +2,6 @@
 //!
 //! The clique minimal separators of a graph are the minimal separators of any minimal triangulation
 //! that are cliques of the graph. MCS-M finds such a triangulation, whose edges we never store.
-//!
-//! # References
-//!
-//! Berry, Pogorelcnik and Simonet, "An introduction to clique minimal separator decomposition".
 
 use nmrf_core::{Budget, Meter, Stopped};
 
@@ -16,8 +12,21 @@ use crate::{BitMatrix, BitSet, Bits, Graph, NONE, Piece, blocks, mapped};
 ///
 /// Takes `O(n m)` time in each block, and near-linear time in a chordal one.
 ///
+/// ```
+/// use nmrf_graph::{Budget, atoms, families};
+///
+/// // Two squares that share an edge.
+/// let pieces = atoms(&families::grid(2, 3), &Budget::default())?;
+/// assert_eq!((pieces.len(), pieces[0].separator()), (2, &[1, 4][..]));
+/// # Ok::<(), nmrf_graph::Stopped>(())
+/// ```
+///
 /// # Errors
 /// If the budget runs out.
+///
+/// # References
+///
+/// Berry, Pogorelcnik and Simonet, "An introduction to clique minimal separator decomposition".
 pub fn atoms(graph: &Graph, budget: &Budget) -> Result<Vec<Piece>, Stopped> {
     atoms_metered(graph, &mut budget.meter())
 }

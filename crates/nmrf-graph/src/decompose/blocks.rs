@@ -6,6 +6,14 @@ use crate::{Graph, Piece};
 ///
 /// They come leaves first, each with its cut vertex and its parent in the block tree. This is one
 /// depth-first search (Hopcroft and Tarjan, "Efficient algorithms for graph manipulation").
+///
+/// ```
+/// use nmrf_graph::{blocks, families};
+///
+/// let bowtie = families::complete(3).glue(&families::complete(3), &[(2, 0)]).unwrap();
+/// let pieces = blocks(&bowtie);
+/// assert_eq!((pieces.len(), pieces[0].separator(), pieces[0].parent()), (2, &[2][..], Some(1)));
+/// ```
 pub fn blocks(graph: &Graph) -> Vec<Piece> {
     // Depths count from 1, so that 0 means unvisited.
     let mut depths = vec![0_u32; graph.vertex_count()];

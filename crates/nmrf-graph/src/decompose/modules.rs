@@ -2,11 +2,6 @@
 //!
 //! Partitioning finds the maximal modules that miss a pivot. With each shrunk to a vertex, the
 //! modules that are left all hold the pivot and form a chain. The parts are then decomposed in turn.
-//!
-//! # References
-//!
-//! Ehrenfeucht, Gabow, McConnell and Sullivan, "An O(n²) divide-and-conquer algorithm for the prime
-//! tree decomposition of two-structures and modular decomposition of graphs".
 
 use std::ops::Range;
 
@@ -33,6 +28,15 @@ pub enum ModuleKind {
 /// A module is a set that each other vertex sees all of or none of. The nodes are the modules that
 /// overlap no other. Node 0 is the root, and a parent's number is below its children's, so counting
 /// down visits the tree bottom up. The graph with no vertices has no nodes.
+///
+/// ```
+/// use nmrf_graph::{Budget, ModuleKind, ModuleTree, families};
+///
+/// let tree = ModuleTree::new(&families::complete_multipartite(&[2, 3]), &Budget::default())?;
+/// assert!(tree.is_cograph());
+/// assert_eq!((tree.kind(0), tree.children(0).len()), (ModuleKind::Series, 2));
+/// # Ok::<(), nmrf_graph::Stopped>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModuleTree<V = usize> {
     nodes: Vec<Node>,
@@ -95,6 +99,11 @@ impl ModuleTree {
     ///
     /// # Errors
     /// If the budget runs out.
+    ///
+    /// # References
+    ///
+    /// Ehrenfeucht, Gabow, McConnell and Sullivan, "An O(n²) divide-and-conquer algorithm for the prime
+    /// tree decomposition of two-structures and modular decomposition of graphs".
     pub fn new(graph: &Graph, budget: &Budget) -> Result<Self, Stopped> {
         Self::new_metered(graph, &mut budget.meter())
     }

@@ -2,11 +2,6 @@
 //!
 //! One edge from each of the two bundles, and one more vertex, force the smallest side that holds
 //! them. Some edge of a spanning forest is in a bundle, so `O(n m)` such seeds are enough.
-//!
-//! # References
-//!
-//! Cornuéjols and Cunningham, "Compositions for perfect graphs". Charbit, Habib, Trotignon and
-//! Vušković, "Detecting 2-joins faster".
 
 use nmrf_core::{Budget, Meter, Stopped};
 use petgraph::unionfind::UnionFind;
@@ -94,6 +89,11 @@ impl TwoJoin {
 ///
 /// # Errors
 /// If the budget runs out, or the adjacency matrix does not fit in its memory.
+///
+/// # References
+///
+/// Cornuéjols and Cunningham, "Compositions for perfect graphs". Charbit, Habib, Trotignon and
+/// Vušković, "Detecting 2-joins faster".
 pub fn find_two_join(graph: &Graph, budget: &Budget) -> Result<Option<TwoJoin>, Stopped> {
     let meter = &mut budget.meter();
     resume_two_join(graph, &mut 0, meter)

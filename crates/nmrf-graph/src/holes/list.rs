@@ -12,6 +12,19 @@ use crate::{Graph, blocks};
 /// A path branches only where it can still be closed, so listing all lengths takes polynomial time
 /// for each hole. The memory is `O(n + m)`.
 ///
+/// ```
+/// use std::ops::ControlFlow;
+/// use nmrf_graph::{Budget, families, holes};
+///
+/// let mut squares = 0;
+/// _ = holes(&families::grid(3, 3), 4..=4, &Budget::default(), |_| {
+///     squares += 1;
+///     ControlFlow::<()>::Continue(())
+/// })?;
+/// assert_eq!(squares, 4);
+/// # Ok::<(), nmrf_graph::Stopped>(())
+/// ```
+///
 /// # Errors
 /// If the budget runs out.
 pub fn holes<B>(

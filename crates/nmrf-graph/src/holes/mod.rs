@@ -91,6 +91,14 @@ pub fn find_antihole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Sto
 ///
 /// To decide whether a graph is perfect, [`recognize`](crate::recognize) is much faster.
 ///
+/// ```
+/// use nmrf_graph::{Budget, families, find_odd_hole};
+///
+/// let hole = find_odd_hole(&families::hole(5).replicate(0), &Budget::default())?;
+/// assert_eq!(hole.unwrap().vertices.len(), 5);
+/// # Ok::<(), nmrf_graph::Stopped>(())
+/// ```
+///
 /// # Errors
 /// If the budget runs out, or a block has to be searched whose matrix does not fit in its memory.
 pub fn find_odd_hole(graph: &Graph, budget: &Budget) -> Result<Option<Hole>, Stopped> {

@@ -68,7 +68,14 @@ impl Test {
 /// The vertices of a subgraph that is not Berge, if a test found one.
 type Found = Result<Option<BitSet>, Stopped>;
 
-/// Decides whether `graph` is perfect in polynomial time.
+/// Decides whether `graph` is perfect, in `O(n⁹)` time.
+///
+/// ```
+/// use nmrf_graph::{Budget, families, polynomial};
+///
+/// let verdict = polynomial::recognize(&families::hole(7), &Budget::default());
+/// assert_eq!(verdict.is_perfect(), Some(false));
+/// ```
 pub fn recognize(graph: &Graph, budget: &Budget) -> Perfection {
     decide(graph, &mut budget.meter()).unwrap_or(Perfection::Unknown)
 }

@@ -3,17 +3,26 @@
 //! A node's messages take just two values: a neighbour that it would choose competes with the best
 //! one that it would not, and any other with the worst one that it would. So an update is one
 //! selection among the node's edges, though the node has `C(degree, b)` states.
-//!
-//! # References
-//!
-//! Huang and Jebara, "Loopy belief propagation for bipartite maximum weight b-matching". Bayati,
-//! Shah and Sharma, "Maximum weight matching via max-product belief propagation".
 
 use nmrf_core::{Budget, Meter, Stopped};
 
 use super::BeliefError;
 
 /// A bipartite b-matching problem: choose the heaviest edges, with a given number at each node.
+///
+/// ```
+/// use nmrf_message::{BMatching, Budget};
+///
+/// let edges = [(0, 0, 4.0), (0, 1, 3.0), (1, 0, 2.0), (1, 1, 0.5)];
+/// let found = BMatching::new([&[1, 1], &[1, 1]], &edges)?.max_product(100, &Budget::default());
+/// assert_eq!((found.pairs, found.converged), (vec![(0, 1), (1, 0)], true));
+/// # Ok::<(), nmrf_message::BeliefError>(())
+/// ```
+///
+/// # References
+///
+/// Huang and Jebara, "Loopy belief propagation for bipartite maximum weight b-matching". Bayati,
+/// Shah and Sharma, "Maximum weight matching via max-product belief propagation".
 #[derive(Clone, Debug)]
 pub struct BMatching {
     sides: [Side; 2],

@@ -2,11 +2,6 @@
 //!
 //! A variable's *residual* is how much the messages to it have changed since it last sent its own.
 //! Residuals are sorted only by their exponent, so the residual schedule costs `O(1)` an update.
-//!
-//! # References
-//!
-//! Elidan, McGraw and Koller, "Residual belief propagation: informed scheduling for asynchronous
-//! message passing". Sutton and McCallum, "Improved dynamic schedules for belief propagation".
 
 use nmrf_core::{Meter, Stopped};
 
@@ -14,6 +9,11 @@ use super::BeliefOptions;
 use crate::Pairwise;
 
 /// The order of the updates. Both skip the variables whose messages have converged.
+///
+/// # References
+///
+/// Elidan, McGraw and Koller, "Residual belief propagation: informed scheduling for asynchronous
+/// message passing". Sutton and McCallum, "Improved dynamic schedules for belief propagation".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Schedule {

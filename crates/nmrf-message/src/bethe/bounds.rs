@@ -13,6 +13,21 @@ use crate::{BeliefOptions, Pairwise, Schedule};
 
 /// For each variable, an interval that holds its pseudo-marginal at every fixed point of belief
 /// propagation, and so at the Bethe optimum.
+///
+/// ```
+/// use nmrf_message::{BetheBox, Budget, Evidence, Model, Pairwise, Table};
+///
+/// let mut model = Model::new();
+/// let pair = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&pair, Table::probabilities(&[4.0, 1.0, 1.0, 2.0]))?;
+/// let pairwise = Pairwise::new(&model, &Evidence::new())?;
+///
+/// // On a tree the box shrinks to the true marginals, where the Bethe score is log Z.
+/// let point = BetheBox::new(&pairwise, 10, &mut Budget::default().meter()).corner(0);
+/// assert!((point[0] - 3.0 / 8.0).abs() < 1e-9);
+/// assert!((pairwise.bethe_score(&point) - 8_f64.ln()).abs() < 1e-9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BetheBox {

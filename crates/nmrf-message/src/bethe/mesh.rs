@@ -25,6 +25,12 @@ const NEGLIGIBLE: f64 = 1e-11;
 ///
 /// The tables of an attractive edge are submodular on it, so the best point of a balanced model's
 /// mesh is a minimum cut: a heaviest stable set in a bipartite graph.
+///
+/// # References
+///
+/// Welling and Teh, "Belief optimization for binary networks: a stable alternative to loopy belief
+/// propagation". Weller and Jebara, "Bethe bounds and approximating the global optimum", and
+/// "Approximating the Bethe partition function".
 #[derive(Clone, Debug)]
 pub struct Mesh<'a> {
     model: &'a Pairwise,

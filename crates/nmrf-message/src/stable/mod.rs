@@ -44,7 +44,8 @@ pub enum Scheme {
     Mplp,
     /// Coordinate descent on pairs of cliques: Algorithm 4 there. It can stall too.
     Cd2mp,
-    /// Coordinate descent on a smoothed bound, with a falling temperature. It does not stall.
+    /// Coordinate descent on a smoothed bound, with a falling temperature. It does not stall. It follows
+    /// Haller and Savchynskyy, "A Bregman-Sinkhorn algorithm for the maximum weight independent set problem".
     Smooth,
 }
 
@@ -120,6 +121,9 @@ impl<'a> MessagePassing<'a> {
     }
 
     /// Makes a few sweeps, and recomputes the bound exactly. False if more steps would be in vain.
+    ///
+    /// # Errors
+    /// If the meter stops first. The bound is still valid.
     pub fn step(&mut self, meter: &mut Meter<'_>) -> Result<bool, Stopped> {
         meter.tick(self.cliques.entries() + self.weights.len())?;
         let (sweeps, work) = match &mut self.state {

@@ -19,8 +19,21 @@ use neighborhoods::by_neighborhoods;
 /// The complement is built only if it has fewer edges than the graph. Otherwise the memory is linear
 /// in the graph, and the time exponential at worst in its degeneracy.
 ///
+/// ```
+/// use nmrf_mwss::{Budget, Graph, Number, Weights, clique};
+///
+/// let paw = Graph::from_edges(4, [(0, 1), (1, 2), (0, 2), (2, 3)]);
+/// let outcome = clique(&paw, &Weights::from_integers(vec![1, 1, 1, 5])?, &Budget::default());
+/// assert_eq!((outcome.solution(), outcome.value()), (Some(&vec![2, 3]), Some(Number::Integer(6))));
+/// # Ok::<(), nmrf_mwss::WeightError>(())
+/// ```
+///
 /// # Panics
 /// If there is not one weight for each vertex.
+///
+/// # References
+///
+/// Eppstein, Löffler and Strash, "Listing all maximal cliques in sparse graphs in near-optimal time".
 pub fn clique(graph: &Graph, weights: &Weights, budget: &Budget) -> Outcome<Vec<usize>> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
     let (fixed, meter, mut route) = (weights.fixed(), &mut budget.meter(), Route::default());

@@ -22,6 +22,14 @@ const MOST_NON_EDGES: usize = 1 << 21;
 /// Each component is covered by the algorithm of its class if it has one, and otherwise through its
 /// complement. If that has over two million edges or does not fit in memory, the cover is greedy and
 /// a stable set bounds it. Components take turns, so a hard one does not keep the others waiting.
+///
+/// ```
+/// use nmrf_mwss::graph::families;
+/// use nmrf_mwss::{Budget, clique_cover};
+///
+/// let cover = clique_cover(&families::rook(3, 4), &Budget::default());
+/// assert_eq!((cover.value(), cover.witness().len()), (3, 3));
+/// ```
 pub fn clique_cover(graph: &Graph, budget: &Budget) -> Partition {
     let mut pieces = components(graph);
     pieces.sort_by_key(Vec::len);

@@ -28,7 +28,23 @@ const LAG: u64 = 8;
 ///
 /// Perfect graphs take polynomial time: by the algorithm of their class, or else by the method of
 /// Grötschel, Lovász and Schrijver. Beside that, a tabu search lowers the count and an exact search
-/// raises the bound.
+/// raises the bound, in time exponential at worst.
+///
+/// ```
+/// use nmrf_mwss::graph::families;
+/// use nmrf_mwss::{Budget, Status, color};
+///
+/// let (ring, budget) = (families::hole(5), Budget::default());
+/// let coloring = color(&ring, &budget);
+/// assert_eq!((coloring.value(), coloring.status()), (3, Status::Optimal));
+/// assert!(ring.edges().all(|(u, v)| coloring.solution()[u] != coloring.solution()[v]));
+/// ```
+///
+/// # References
+///
+/// Grötschel, Lovász and Schrijver, "Geometric algorithms and combinatorial optimization", section 9.4.
+/// Hertz and de Werra, "Using tabu search techniques for graph coloring". Brélaz, "New methods to
+/// color the vertices of a graph".
 pub fn color(graph: &Graph, budget: &Budget) -> Partition {
     let report = |count: usize, bound: usize| {
         budget.report(Progress { value: Some(count as f64), bound: bound as f64 });

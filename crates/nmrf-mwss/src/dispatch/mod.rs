@@ -1,9 +1,4 @@
 //! Takes a graph apart along modules and clique cutsets, and solves each piece by its class.
-//!
-//! # References
-//!
-//! Tarjan, "Decomposition by clique separators". Möhring and Radermacher, "Substitution
-//! decomposition for discrete structures and connections with combinatorial optimization".
 
 mod classes;
 
@@ -61,6 +56,11 @@ pub(crate) fn solve_by_class(
 ///
 /// The bound holds on any graph, but may leave a gap if it is not perfect. `None` if the
 /// meter stops, or a piece is too large for both.
+///
+/// # References
+///
+/// Tarjan, "Decomposition by clique separators". Möhring and Radermacher, "Substitution
+/// decomposition for discrete structures and connections with combinatorial optimization".
 pub fn solve_perfect(
     graph: &Graph,
     weights: &[Weight],

@@ -1,11 +1,4 @@
 //! Shrinks a graph by rules that keep a heaviest stable set.
-//!
-//! # References
-//!
-//! Lamm, Schulz, Strash, Williger and Zhang, "Exactly solving the maximum weight independent set
-//! problem on large real-world graphs". Gellner, Lamm, Schulz, Strash and Zaválnij, "Boosting data
-//! reduction for the maximum weight independent set problem using increasing transformations".
-//! Nemhauser and Trotter, "Vertex packings: structural properties and algorithms".
 
 mod rules;
 mod shrinking;
@@ -70,6 +63,22 @@ impl Rule {
 /// What is left of a graph once no rule applies, and the way back.
 ///
 /// Its heaviest stable set weighs [`offset`](Self::offset) less than the graph's.
+///
+/// ```
+/// use nmrf_mwss::graph::families;
+/// use nmrf_mwss::{Budget, Kernel, Rule};
+///
+/// let kernel = Kernel::new(&families::path(3), &[3, 4, 3], Rule::ALL, &mut Budget::default().meter());
+/// assert_eq!((kernel.graph().vertex_count(), kernel.offset()), (0, 6));
+/// assert_eq!(kernel.lift([]), [0, 2]);
+/// ```
+///
+/// # References
+///
+/// Lamm, Schulz, Strash, Williger and Zhang, "Exactly solving the maximum weight independent set
+/// problem on large real-world graphs". Gellner, Lamm, Schulz, Strash and Zaválnij, "Boosting data
+/// reduction for the maximum weight independent set problem using increasing transformations".
+/// Nemhauser and Trotter, "Vertex packings: structural properties and algorithms".
 #[derive(Clone, Debug)]
 pub struct Kernel {
     graph: Graph,
@@ -133,6 +142,9 @@ impl Kernel {
     }
 
     /// The stable set of the original graph, in ascending order, for a stable set of the kernel.
+    ///
+    /// # Panics
+    /// If a vertex is not in the kernel.
     pub fn lift(&self, set: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let mut chosen = vec![false; self.numbers];
         set.into_iter().for_each(|vertex| chosen[self.kept[vertex] as usize] = true);

@@ -1,10 +1,4 @@
 //! Exact marginals and log Z: elimination in the sum-product semiring, and a pass back down its tree.
-//!
-//! # References
-//!
-//! Jensen, Lauritzen and Olesen, "Bayesian updating in causal probabilistic networks by local
-//! computations". Kask, Dechter, Larrosa and Dechter, "Unifying tree decompositions for reasoning in
-//! graphical models".
 
 mod calibrate;
 mod order;
@@ -41,6 +35,28 @@ pub enum JunctionError {
 /// Time and memory are exponential in the width of the order, and linear in the number of
 /// variables. Of the model's cost cutoff, only the states that it excludes by themselves
 /// may be left out.
+///
+/// ```
+/// use nmrf_core::{Budget, Evidence, Model, Table};
+/// use nmrf_reduce::JunctionTree;
+///
+/// let mut model = Model::new();
+/// let pair = [model.add_variable(2)?, model.add_variable(2)?];
+/// model.add_factor(&pair, Table::probabilities(&[4.0, 1.0, 1.0, 2.0]))?;
+///
+/// let budget = Budget::default();
+/// let meter = &mut budget.meter();
+/// let posterior = JunctionTree::new(&model, &Evidence::new(), meter)?.posterior(meter)?;
+/// assert!((posterior.log_z - 8_f64.ln()).abs() < 1e-12);
+/// assert!((posterior.marginals.unwrap()[pair[0]][1] - 0.375).abs() < 1e-12);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # References
+///
+/// Jensen, Lauritzen and Olesen, "Bayesian updating in causal probabilistic networks by local
+/// computations". Kask, Dechter, Larrosa and Dechter, "Unifying tree decompositions for reasoning in
+/// graphical models".
 #[derive(Debug)]
 pub struct JunctionTree<'a> {
     model: &'a Model,

@@ -3,20 +3,22 @@
 mod classify;
 mod holes;
 mod layout;
+mod open;
 mod picture;
+mod size;
 mod svg;
 mod text;
 
-use nmrf_compile::solver::Nmrf;
 use nmrf_compile::{Form, Literal};
-use nmrf_core::{Budget, Evidence, Meter, Model, Network, Quantization, is_forbidden, table_size};
+use nmrf_core::{Budget, Evidence, Model, Network, is_forbidden};
 use nmrf_graph::HoleKind;
 
 use crate::map::harden;
+use open::Open;
 use picture::Picture;
+pub use size::NmrfSize;
+use size::{compile, size};
 
-/// NMRFs are measured only for models with at most this many entries, once tables are expanded.
-const MOST_ENTRIES: usize = 1 << 23;
 /// Edges are counted exactly up to about this many.
 const MOST_EDGES: usize = 1 << 22;
 
@@ -112,22 +114,11 @@ pub enum Obstruction {
     },
 }
 
-/// The size of an NMRF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NmrfSize {
-    /// Its vertices.
-    pub vertices: usize,
-    /// Its edges, or an upper bound on them.
-    pub edges: usize,
-    /// Whether the edges were counted.
-    pub is_exact: bool,
-}
-
 /// Splits `model` into blocks, given `evidence`, and finds the family of each or an obstruction.
 ///
 /// A block is judged as it stands. The solver first eliminates and fixes what it can, so it often
-/// has less to do, and many hard blocks are quickly proved all the same.
+/// has less to do, and many hard blocks are quickly proved all the same. The search for an odd hole
+/// is exponential at worst, so it gets some seconds of work for each block; the rest is near-linear.
 ///
 /// ```
 /// use nmrf::explain::Class;
@@ -147,6 +138,11 @@ pub struct NmrfSize {
 ///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
+///
+/// # References
+///
+/// Weller and Jebara, "On MAP inference by MWSS on perfect graphs". Weller, "Revisiting the limits of
+/// MAP inference by MWSS on perfect graphs".
 pub fn explain(model: &Model, evidence: &Evidence, budget: &Budget) -> Explanation {
     let meter = &mut budget.meter();
     let (network, quantization) = Network::from_model(model, evidence);
@@ -191,60 +187,4 @@ impl Explanation {
 fn worst(blocks: &[Block]) -> Option<&Block> {
     let obstructed = blocks.iter().filter(|block| block.obstruction.is_some());
     obstructed.min_by_key(|block| block.class != Class::Hard)
-}
-
-/// The network on the variables and states that are still open, and their indices in the model.
-struct Open {
-    network: Network,
-    /// The network before it lost them.
-    whole: Network,
-    variables: Vec<usize>,
-}
-
-impl Open {
-    fn new(mut whole: Network, meter: &mut Meter<'_>) -> Self {
-        nmrf_reduce::merge_factors(&mut whole);
-        _ = nmrf_reduce::propagate_zeros(&mut whole, meter);
-        let is_open = |&variable: &usize| whole.live_states(variable).nth(1).is_some();
-        let variables = (0..whole.variable_count()).filter(is_open).collect();
-        let mut network = nmrf_reduce::restrict(whole.clone(), &mut nmrf_reduce::Lift::default());
-        nmrf_reduce::merge_factors(&mut network);
-        Self { network, whole, variables }
-    }
-
-    fn literal(&self, (variable, state): Literal) -> Literal {
-        let own = self.variables[variable];
-        let is_whole = self.network.domains()[variable] == self.whole.domains()[own];
-        (
-            own,
-            if is_whole { state } else { self.whole.live_states(own).nth(state).unwrap_or(state) },
-        )
-    }
-}
-
-fn compile(
-    model: &Model,
-    evidence: &Evidence,
-    (network, quantization): (&Network, &Quantization),
-    meter: &mut Meter<'_>,
-) -> [Option<Nmrf>; 2] {
-    let sizes = model.graph().factors().map(|factor| table_size(model.domains(), factor.scope));
-    let is_small = sizes.fold(0, usize::saturating_add) <= MOST_ENTRIES;
-    let is_compact = network.work() <= MOST_ENTRIES;
-    let options = nmrf_compile::solver::Pruning::for_scores(quantization);
-    [
-        is_small.then(|| Nmrf::raw(model, evidence, quantization, meter).ok()).flatten(),
-        is_compact.then(|| Nmrf::pruned(network, &options, meter).ok()).flatten(),
-    ]
-}
-
-fn size(nmrf: &Nmrf, meter: &mut Meter<'_>) -> NmrfSize {
-    let bound = nmrf.edge_bound();
-    let edges =
-        (bound <= MOST_EDGES).then(|| nmrf.graph(meter).ok()).flatten().map(|own| own.edge_count());
-    NmrfSize {
-        vertices: nmrf.vertex_count(),
-        edges: edges.unwrap_or(bound),
-        is_exact: edges.is_some(),
-    }
 }
