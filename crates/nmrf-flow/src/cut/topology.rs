@@ -1,7 +1,7 @@
 //! How the arcs of a flow network are found: in lists, or by arithmetic on a lattice.
 
 /// An arc, with the node that it enters and the arc that goes back.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Arc {
     pub index: usize,
     pub head: usize,

@@ -15,6 +15,9 @@ use crate::search;
 
 /// The work that the exact search gets before the local one starts. Each later turn is twice as long.
 const FIRST_TURN: u64 = 1 << 25;
+/// The local search gets this many times less work: the first while it gains, and up to the second.
+const LEAST_LAG: u64 = 4;
+const MOST_LAG: u64 = 16;
 /// The work that the bit-parallel search gets in a neighbourhood before the whole solver does.
 const FIRST_ATTEMPT: u64 = 1 << 23;
 
@@ -42,7 +45,7 @@ pub(super) fn by_neighborhoods(
     extend(graph, &mut first, |_| true);
     let value = weight_of(&first, weights);
     search.offer(first, value);
-    let (mut tabu, mut turn) = (None, FIRST_TURN);
+    let (mut tabu, mut turn, mut lag) = (None, FIRST_TURN, LEAST_LAG);
     loop {
         meter.limited(turn, |meter| search.run(meter, listener));
         route.visit(Stage::Search);
@@ -51,8 +54,9 @@ pub(super) fn by_neighborhoods(
         }
         let tabu = tabu.get_or_insert_with(|| Tabu::new(graph, weights, bounds));
         let known = search.bracket().value().unwrap_or(goal.cutoff());
-        let share = if turn == FIRST_TURN { turn } else { turn / 4 };
-        if let Some((clique, value)) = meter.limited(share, |meter| tabu.improve(known, meter)) {
+        let found = meter.limited(turn / lag, |meter| tabu.improve(known, meter));
+        lag = if found.is_some() { LEAST_LAG } else { MOST_LAG.min(2 * lag) };
+        if let Some((clique, value)) = found {
             search.offer(clique, value);
             route.visit(Stage::LocalSearch);
         }
