@@ -64,7 +64,7 @@ pub fn stable_set(
     });
     let filling = filling.map_or_else(|_| quick_answer(&rest, ones.fixed()).0, set_of);
     set.extend(filling.into_iter().map(|at| zeros[at]));
-    Ok(outcome(weights, set, bound, route))
+    Ok(outcome(weights, set, bound, route).with_work(meter.work()))
 }
 
 /// The answer of [`stable_set_of_most_vertices`].
@@ -116,6 +116,6 @@ pub fn stable_set_of_most_vertices(
     } else {
         crate::ties::most_vertices(graph, fixed, &mut route, meter)
     };
-    let outcome = outcome(weights, set, bound, route);
+    let outcome = outcome(weights, set, bound, route).with_work(meter.work());
     MostVertices { is_proved: is_proved && outcome.status() == Status::Optimal, outcome }
 }

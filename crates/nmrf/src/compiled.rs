@@ -3,7 +3,7 @@
 use nmrf_compile::CompileError;
 use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{
-    Bracket, Budget, Evidence, Model, Network, Outcome, Progress, Quantization, Route, Stage,
+    Bracket, Budget, Evidence, Meter, Model, Network, Outcome, Progress, Quantization, Route, Stage,
 };
 use nmrf_mwss::solver::Instance;
 use nmrf_mwss::{MethodError, Options};
@@ -58,10 +58,10 @@ pub fn map_by_stable_set(
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, StableSetError> {
     refined(model, evidence, budget, |network, quantization, budget| {
-        let mut route = Route::default();
+        let (mut route, meter) = (Route::default(), &mut budget.meter());
         route.visit(Stage::StableSet);
-        let bracket = solve(&network, &quantization, options, &mut route, budget)?;
-        Ok(quantization.outcome(model, bracket, route))
+        let bracket = solve(&network, &quantization, options, &mut route, meter)?;
+        Ok(quantization.outcome(model, bracket, route).with_work(meter.work()))
     })
 }
 
@@ -70,9 +70,9 @@ fn solve(
     quantization: &Quantization,
     options: &Options,
     route: &mut Route,
-    budget: &Budget,
+    meter: &mut Meter<'_>,
 ) -> Result<Bracket<Vec<usize>>, StableSetError> {
-    let meter = &mut budget.meter();
+    let budget = meter.budget();
     let compiled = Nmrf::pruned(network, &Pruning::for_scores(quantization), meter)
         .and_then(|nmrf| Ok((nmrf.graph(meter)?, nmrf)));
     let (graph, nmrf) = match compiled {

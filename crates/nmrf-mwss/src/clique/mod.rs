@@ -41,7 +41,7 @@ pub fn clique(graph: &Graph, weights: &Weights, budget: &Budget) -> Outcome<Vec<
     let found = search_cliques_aloud(graph, fixed, goal_for(weights), &mut route, meter, &report);
     let (bound, mut members) = (found.bound, set_of(found));
     extend(graph, &mut members, |vertex| fixed[vertex] >= 0);
-    outcome(weights, members, bound, route)
+    outcome(weights, members, bound, route).with_work(meter.work())
 }
 
 /// Makes a clique maximal among the vertices that are `allowed`, first vertex first.

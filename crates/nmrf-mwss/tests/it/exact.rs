@@ -88,7 +88,9 @@ fn the_route_names_what_did_the_work() {
         let weights = (0..graph.vertex_count()).map(|_| rng.i64(50..100)).collect();
         let weights = Weights::from_integers(weights).unwrap();
         let found = stable_set(&graph, &weights, &Options::default(), &Budget::default());
-        found.unwrap().route().to_vec()
+        let found = found.unwrap();
+        assert!(found.work() > 0);
+        found.route().to_vec()
     };
     assert_eq!(route(families::path(50)), [Simplify]);
     let rooks = route(families::rook(30, 30).disjoint_union(&families::rook(30, 31)));
