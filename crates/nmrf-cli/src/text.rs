@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use nmrf::{Number, Objective, Outcome, Sense, Status};
+use nmrf::{Model, Number, Objective, Outcome, Sense, Status};
 
 use crate::solve_args::Seconds;
 
@@ -16,6 +16,14 @@ pub fn field(out: &mut impl Write, label: &str, value: impl Display) -> io::Resu
 pub fn sample(out: &mut impl Write, index: usize, count: usize) -> io::Result<()> {
     let gap = if index > 0 { "\n" } else { "" };
     if count > 1 { writeln!(out, "{gap}Sample {} of {count}", index + 1) } else { Ok(()) }
+}
+
+/// Variables with their states, as `--observe` takes them.
+pub fn states(model: &Model, states: impl Iterator<Item = (usize, usize)>) -> String {
+    let pair = |(variable, state)| {
+        format!("{}={}", model.variable_label(variable), model.state_label(variable, state))
+    };
+    Vec::from_iter(states.map(pair)).join(", ")
 }
 
 /// The status in words.

@@ -8,4 +8,5 @@ mod map;
 mod marginals;
 mod methods;
 mod program;
+mod queries;
 mod stable;

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use crate::program::{Folder, parse};
 
-const ORCHARD: (&str, &str) = ("orchard.bif", include_str!("../../../../testdata/orchard.bif"));
-const THREE: (&str, &str) = ("three.uai", "MARKOV 3 2 2 2 3 1 0 1 1 1 2 2 2 1 2 2 1 2 2 1");
+pub const ORCHARD: (&str, &str) = ("orchard.bif", include_str!("../../../../testdata/orchard.bif"));
+pub const THREE: (&str, &str) = ("three.uai", "MARKOV 3 2 2 2 3 1 0 1 1 1 2 2 2 1 2 2 1 2 2 1");
 
 /// A complete spin glass with six states a spin, which nothing proves in the time of a test.
-fn hard() -> String {
+pub fn hard() -> String {
     let (mut rng, count) = (Rng::with_seed(1), 60);
     let pairs: Vec<_> =
         (0..count).flat_map(|u| (0..u).map(move |v| format!("2 {u} {v}\n"))).collect();

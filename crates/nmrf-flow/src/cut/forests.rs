@@ -92,15 +92,30 @@ impl<'a, T: Topology> Forests<'a, T> {
                 _ => {}
             }
         }
-        for node in changed.iter().map(|&node| node as usize) {
-            match forests.cut.nodes[node].label {
-                1.. => forests.settle_change::<true>(node),
-                0 => {}
-                _ => forests.settle_change::<false>(node),
+        for batch in changed.chunks(32) {
+            forests.fetch(batch);
+            for node in batch.iter().map(|&node| node as usize) {
+                match forests.cut.nodes[node].label {
+                    1.. => forests.settle_change::<true>(node),
+                    0 => {}
+                    _ => forests.settle_change::<false>(node),
+                }
             }
         }
         meter.count(8 * changed.len() + forests.work[0] + forests.work[1]);
         forests
+    }
+
+    /// Reads around scattered nodes without a branch, so that the cache misses overlap.
+    fn fetch(&self, nodes: &[u32]) {
+        let mut all = 0;
+        for node in nodes.iter().map(|&node| node as usize) {
+            for position in 0..self.cut.topology.degree(node).min(8) {
+                let arc = self.cut.topology.arc(node, position);
+                all ^= self.cut.nodes[arc.head].excess ^ self.cut.residuals[arc.reverse];
+            }
+        }
+        std::hint::black_box(all);
     }
 
     fn settle_change<const S: bool>(&mut self, node: usize) {

@@ -155,7 +155,7 @@ impl<T: Topology> MinCut<T> {
     pub fn add_terminals(&mut self, node: usize, from_source: Weight, to_sink: Weight) {
         self.nodes[node].excess += from_source - to_sink;
         self.supply += i128::from(from_source);
-        if self.standing.is_some() {
+        if self.standing.is_some() && self.changed.last() != Some(&(node as u32)) {
             self.changed.push(node as u32);
             self.standing.take_if(|_| self.changed.len() > self.nodes.len() / 8 + 8);
         }
@@ -190,7 +190,9 @@ impl<T: Topology> MinCut<T> {
         if std::mem::take(&mut self.is_fresh) {
             result = (0..SWEEPS).try_for_each(|_| self.even_out(meter));
         }
-        let (changed, start) = (std::mem::take(&mut self.changed), meter.work());
+        let (mut changed, start) = (std::mem::take(&mut self.changed), meter.work());
+        changed.sort_unstable();
+        changed.dedup();
         let standing = self.standing.take().filter(|standing| {
             standing.lifetime > 0 && !changed.iter().any(|&node| self.could_flood(node as usize))
         });
@@ -216,6 +218,30 @@ impl<T: Topology> MinCut<T> {
     /// No cut costs less than this, and after [`solve`](Self::solve) one costs as much. Linear time.
     pub fn flow(&self) -> i128 {
         self.supply - self.nodes.iter().map(|node| i128::from(node.excess.max(0))).sum::<i128>()
+    }
+
+    /// The [`flow`](Self::flow), and the nodes of which `with_source` does not tell whether their
+    /// [`side`](Self::side) is the source's, in one pass.
+    pub fn flow_and_moves(&self, with_source: &[bool]) -> (i128, Vec<usize>) {
+        const RUN: usize = 16;
+        let (mut flow, mut moves) = (self.supply, Vec::new());
+        let has_moved = |(node, &was): (&Node, &bool)| (node.label > 0) != was;
+        for (at, (nodes, sides)) in self.nodes.chunks(RUN).zip(with_source.chunks(RUN)).enumerate()
+        {
+            // In halves, so that the sums fit in a word.
+            let (mut high, mut low, mut any) = (0, 0, false);
+            for own in nodes.iter().zip(sides) {
+                let excess = own.0.excess.max(0);
+                (high, low) = (high + (excess >> 32), low + (excess & 0xffff_ffff));
+                any |= has_moved(own);
+            }
+            flow -= (i128::from(high) << 32) + i128::from(low);
+            if any {
+                let run = nodes.iter().zip(sides).zip(at * RUN..);
+                moves.extend(run.filter(|own| has_moved(own.0)).map(|own| own.1));
+            }
+        }
+        (flow, moves)
     }
 
     /// The side of `node`, as the last [`solve`](Self::solve) found it.

@@ -122,6 +122,8 @@ fn the_forests_are_mended_after_changes_to_terminals() {
         let mut cut = network.connect(MinCut::new(nodes, network.edges.iter().copied()));
         for _ in 0..20 {
             network.check(&mut cut);
+            let with_source = (0..nodes).filter(|&node| cut.side(node) == Side::Source).collect();
+            assert_eq!(cut.flow_and_moves(&vec![false; nodes]), (cut.flow(), with_source));
             for _ in 0..rng.usize(..12) {
                 let (node, other) = (rng.usize(..nodes), network.terminals[rng.usize(..nodes)]);
                 let new = [other, [0, 0], [other[1], other[0]]][rng.usize(..3)];

@@ -1,5 +1,6 @@
 //! The probability of an answer given the evidence.
 
+use nmrf_core::semiring::exp;
 use nmrf_core::{Budget, Evidence, Model, Outcome, TableView};
 use nmrf_reduce::JunctionTree;
 
@@ -9,13 +10,14 @@ use super::with_factors;
 /// reading one takes.
 const LEAST_EFFORT: u64 = 1 << 22;
 const ENTRY_EFFORT: u64 = 16;
-/// The most by which leaving out tables may change log Z.
-const TOLERANCE: f64 = 1e-10;
+/// The most by which leaving out tables may change log Z: in a first attempt, which is cut short, and in the second.
+const TOLERANCES: [f64; 2] = [1e-10, 1e-5];
 
 /// The natural log of the probability of `outcome`'s solution given `evidence`.
 ///
-/// It is exact but for rounding, or else `None`: unless `model` is a Bayesian network, or if the
-/// probability of the evidence would take much more [work](Outcome::work) than the outcome did.
+/// It is `None` unless `model` is a Bayesian network, or if the probability of the evidence would take
+/// much more [work](Outcome::work) than the outcome did. It is exact but for rounding; in a large network
+/// whose rows only nearly sum to one, that rounding of the tables may move it by up to 1e-5.
 /// [`marginals`](crate::marginals()) has no such limit. All assignments of a [ranking](crate::ranking())
 /// differ from their values by the same amount, so one call serves them all.
 ///
@@ -31,18 +33,24 @@ pub fn log_posterior<S>(
     (model.cutoff().is_infinite() && model.is_bayesian_network()).then_some(())?;
     let effort =
         LEAST_EFFORT + ENTRY_EFFORT * model.graph().stored_entries() as u64 + outcome.work();
-    let (factors, barren) = relevant_factors(model, evidence);
-    let (part, meter) = (with_factors(model, factors), &mut budget.meter());
-    let log_z = meter.limited(effort, |meter| {
-        let tree = JunctionTree::within(&part, evidence, effort as f64 / 2.0, meter).ok()?;
-        tree.log_z(meter).ok()
-    })?;
-    Some((value - (log_z - barren)).min(0.0))
+    let meter = &mut budget.meter();
+    let mut log_z = |tolerance, effort: u64| {
+        let (factors, barren) = relevant_factors(model, evidence, tolerance);
+        let part = with_factors(model, factors);
+        meter.limited(effort, |meter| {
+            let tree = JunctionTree::within(&part, evidence, effort as f64 / 2.0, meter).ok()?;
+            Some(tree.log_z(meter).ok()? - barren)
+        })
+    };
+    let is_small = ENTRY_EFFORT * model.graph().stored_entries() as u64 <= LEAST_EFFORT / 16;
+    let strict = is_small.then(|| log_z(TOLERANCES[0], LEAST_EFFORT / 8)).flatten();
+    let log_z = strict.or_else(|| log_z(TOLERANCES[1], effort))?;
+    Some((value - log_z).min(0.0))
 }
 
-/// The tables that do not sum out to one, and what the variables of the others add to log Z once
+/// The tables that do not sum out to one, give or take `room` in all, and what the variables of the others add to log Z once
 /// their tables are gone. A variable sums out if it is not observed and its children all do.
-fn relevant_factors(model: &Model, evidence: &Evidence) -> (Vec<usize>, f64) {
+fn relevant_factors(model: &Model, evidence: &Evidence, mut room: f64) -> (Vec<usize>, f64) {
     let (graph, count) = (model.graph(), model.variable_count());
     let (mut tables, mut children) = (vec![0; count], vec![0; count]);
     for factor in 0..count {
@@ -51,12 +59,12 @@ fn relevant_factors(model: &Model, evidence: &Evidence) -> (Vec<usize>, f64) {
         parents.iter().for_each(|&parent| children[parent] += 1);
     }
     let mut leaves = Vec::from_iter((0..count).filter(|&variable| children[variable] == 0));
-    let (mut is_relevant, mut room, mut barren) = (vec![true; count], TOLERANCE, 0.0);
+    let (mut is_relevant, mut barren) = (vec![true; count], 0.0);
     while let Some(leaf) = leaves.pop() {
         let (factor, states) = (graph.factor(tables[leaf]), model.domains()[leaf]);
         let TableView::Dense(scores) = factor.table else { continue };
         // Published tables are rounded, and their rows may miss one.
-        let miss = |row: &[f64]| (row.iter().map(|own| own.exp()).sum::<f64>() - 1.0).abs();
+        let miss = |row: &[f64]| (row.iter().map(|&own| exp(own)).sum::<f64>() - 1.0).abs();
         let error = scores.chunks_exact(states).map(miss).fold(0.0, f64::max);
         if evidence.state(leaf).is_none() && error <= room {
             (is_relevant[tables[leaf]], room) = (false, room - error);

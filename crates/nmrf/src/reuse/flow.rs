@@ -8,7 +8,7 @@ use std::fmt::Debug;
 
 use nmrf_compile::solver::BinaryNetwork;
 use nmrf_core::{FORBIDDEN, Meter, Outcome, Status, Weight, accurate_sum};
-use nmrf_flow::{MinCut, Side, Topology};
+use nmrf_flow::{MinCut, Topology};
 
 use crate::arrays::Rounding;
 use crate::binary::by_cut;
@@ -38,8 +38,7 @@ impl<T: Topology + Debug + Send + Sync> Cut for MinCut<T> {
 
     fn solve(&mut self, with_source: &[bool], meter: &mut Meter<'_>) -> (i128, Vec<usize>) {
         _ = MinCut::solve(self, meter);
-        let has_moved = |&node: &usize| (self.side(node) == Side::Source) != with_source[node];
-        (self.flow(), (0..with_source.len()).filter(has_moved).collect())
+        self.flow_and_moves(with_source)
     }
 }
 
@@ -49,6 +48,8 @@ pub(super) struct KeptFlow {
     /// This less the flow is a bound.
     offset: i128,
     rounding: Rounding,
+    /// Whether each variable has label 1 on the sink's side.
+    flips: Vec<bool>,
     with_source: Vec<bool>,
     labels: Vec<usize>,
     /// The score of `labels`, unless it has to be found afresh.
@@ -80,14 +81,14 @@ impl Tally {
 }
 
 impl KeptFlow {
-    /// `labels` has the label that each variable has on the sink's side.
     pub fn new<T: Topology + Debug + Send + Sync + 'static>(
         (cut, offset): (MinCut<T>, i128),
-        labels: Vec<usize>,
+        flips: Vec<bool>,
         rounding: Rounding,
     ) -> Self {
-        let with_source = vec![false; labels.len()];
-        Self { cut: Box::new(cut), offset, rounding, with_source, labels, tally: None }
+        let with_source = vec![false; flips.len()];
+        let labels = flips.iter().copied().map(usize::from).collect();
+        Self { cut: Box::new(cut), offset, rounding, flips, with_source, labels, tally: None }
     }
 
     /// Changes the unary scores of `variable`. False if the flow is of no further use.
@@ -95,8 +96,8 @@ impl KeptFlow {
         if !self.rounding.admits(old, new) {
             return false;
         }
-        let (label, capacity) = (self.labels[variable], self.rounding.capacity());
-        let at_sink = label ^ usize::from(self.with_source[variable]);
+        let (at_sink, capacity) = (usize::from(self.flips[variable]), self.rounding.capacity());
+        let label = at_sink ^ usize::from(self.with_source[variable]);
         // One after the other, as the difference of two infinite capacities might overflow.
         for (scores, sign) in [(old, -1), (new, 1)] {
             let arc = |label: usize| Weight::from(sign) * capacity(scores[label]);

@@ -90,7 +90,7 @@ impl<'a> GridSolver<'a> {
 
 fn flow<const AXES: usize>(grid: &Grid<'_>, shape: [usize; AXES]) -> Option<KeptFlow> {
     let (cut, rounding) = grid.flow_network(shape, BITS)?;
-    Some(KeptFlow::new((cut, 0), vec![0; shape.iter().product()], rounding))
+    Some(KeptFlow::new((cut, 0), vec![false; shape.iter().product()], rounding))
 }
 
 /// A binary grid whose unaries are log-potentials.

@@ -56,7 +56,7 @@ struct Problem {
 enum Kept {
     /// The next solve starts afresh, and finds out what can be kept.
     Undecided,
-    Flow(KeptFlow, Incidence),
+    Flow(Box<KeptFlow>, Incidence),
     Messages(Box<KeptMessages>),
     Nothing,
 }
@@ -189,7 +189,7 @@ impl Solver {
         if self.options.uses(Technique::MinCut)
             && let Some(flow) = self.problem.flow(meter)
         {
-            return Kept::Flow(flow, Incidence::new(model.graph()));
+            return Kept::Flow(Box::new(flow), Incidence::new(model.graph()));
         }
         if self.options.uses(Technique::DualAscent)
             && is_large_and_loopy(model)
@@ -247,10 +247,9 @@ impl Problem {
     fn flow(&self, meter: &mut Meter<'_>) -> Option<KeptFlow> {
         let (binary, balance, rounding) = balanced(&self.model, flow::BITS, meter)?;
         balance.apex.is_none().then_some(())?;
-        let labels = balance.flips.iter().copied().map(usize::from).collect();
         // Unary factors may be added for all variables.
         let rounding = rounding.with_more_terms(self.model.variable_count());
-        let mut flow = KeptFlow::new(binary.flow_network(&balance.flips), labels, rounding);
+        let mut flow = KeptFlow::new(binary.flow_network(&balance.flips), balance.flips, rounding);
         let [mut old, mut new] = Default::default();
         for (variable, _) in self.evidence.iter() {
             self.own_scores(variable, &mut old);

@@ -6,6 +6,7 @@ mod map;
 mod marginals;
 mod methods;
 mod pictures;
+mod queries;
 
 use nmrf::{Number, Outcome};
 
@@ -27,6 +28,8 @@ pub const SUITES: &[Suite] = &[
         .beside(&["PyMaxflow"], 1e-8),
     Suite::new("assignment", "tractable", arrays::assignments, "assignments from arrays")
         .beside(&["SciPy", "lap"], 1e-8),
+    Suite::new("top", "queries", queries::top, "the 10 and the 1,000 best assignments, beside the best alone"),
+    Suite::new("reuse", "queries", queries::reuse, "solving an image again after changing 1% of its unaries"),
     Suite::new("marginals", "marginals", marginals::exact, "exact marginals, checked by a .MAR file beside the model")
         .beside(&["pyAgrum"], 1e-6),
     Suite::new("bp", "marginals", marginals::propagation, "belief propagation, in millions of updates a second")

@@ -1,0 +1,113 @@
+//! `nmrf map`: the most probable assignment.
+
+mod answer;
+mod findings;
+mod top;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::ensure;
+use nmrf::mwss::Method;
+use nmrf::{Budget, Evidence, Model, Options};
+
+use crate::method_args::MethodArgs;
+use crate::model_args::ModelArgs;
+use crate::solve_args::SolveArgs;
+use crate::{json, note, text};
+use answer::Answer;
+use findings::Findings;
+use top::Top;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// List the K best assignments in order, each as its difference from the best
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true)]
+    top: Option<u32>,
+    /// Start from the assignment in a UAI result file, such as --output writes
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Also write the assignment as a UAI result file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    solve: SolveArgs,
+}
+
+pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+    let (began, options) = (Instant::now(), args.method.options()?);
+    ensure!(
+        options.method == Method::Auto || (args.top.is_none() && args.start.is_none()),
+        "--top and --start need --method auto"
+    );
+    args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    let (model, samples, session) = args.model.start(&args.solve, began)?;
+    let starts = args.starts(&model, samples.len())?;
+    let (mut assignments, mut printed) = (Vec::new(), Ok(()));
+    for (index, (evidence, start)) in samples.iter().zip(starts.iter().cycle()).enumerate() {
+        let (answer, seconds) = session.solve_share(samples.len() - index, |budget| {
+            args.answer((&model, evidence), (&options, start), budget)
+        });
+        let answer = answer?;
+        printed = printed.and_then(|()| {
+            if args.solve.json {
+                json::write_line(out, answer.json(), seconds)?;
+            } else {
+                text::sample(out, index, samples.len())?;
+                answer.describe(out, seconds)?;
+            }
+            out.flush()
+        });
+        assignments.extend(answer.outcome.solution().filter(|_| args.output.is_some()).cloned());
+    }
+    match &args.output {
+        Some(path) if assignments.len() < samples.len() => {
+            note(format_args!("note: {} is not written, as a solution is missing", path.display()))
+        }
+        Some(path) => {
+            nmrf::io::write_atomically(path, |file| nmrf::io::write_mpe(file, &assignments))?
+        }
+        None => {}
+    }
+    Ok(printed?)
+}
+
+impl Args {
+    /// The options for all of the `samples` of evidence, or for each in turn.
+    fn starts(&self, model: &Model, samples: usize) -> anyhow::Result<Vec<Options>> {
+        let Some(path) = &self.start else { return Ok(vec![Options::default()]) };
+        let starts = nmrf::io::read_mpe(path, model)?;
+        ensure!(
+            starts.len() == 1 || starts.len() == samples,
+            "{}: expected one assignment, or one for each of the {samples} samples of evidence; found {}",
+            path.display(),
+            starts.len()
+        );
+        Ok(starts.iter().map(|start| Options::default().with_start(start)).collect())
+    }
+
+    fn answer<'a>(
+        &self,
+        (model, evidence): (&'a Model, &'a Evidence),
+        (method, options): (&nmrf::mwss::Options, &Options),
+        budget: &Budget,
+    ) -> anyhow::Result<Answer<'a>> {
+        let began = Instant::now();
+        let (outcome, top) = match (self.top, method.method) {
+            (Some(count), _) => {
+                let ranking = nmrf::ranking(model, evidence, options, budget);
+                let (outcome, top) = Top::new(ranking.top(count as usize));
+                (outcome, Some(top))
+            }
+            (None, Method::Auto) => (nmrf::map(model, evidence, options, budget), None),
+            (None, _) => (nmrf::map_by_stable_set(model, evidence, method, budget)?, None),
+        };
+        let findings = Findings::new((model, evidence), &outcome, (began.elapsed(), budget));
+        Ok(Answer { model, evidence, outcome, findings, top })
+    }
+}
