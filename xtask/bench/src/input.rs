@@ -153,11 +153,11 @@ impl Query {
 
     /// The corpus's file, or else a UAI file that is written in `folder`.
     pub fn file(&self, folder: &Path) -> anyhow::Result<PathBuf> {
-        self.path.clone().map_or_else(|| self.write_uai(folder), Ok)
+        self.path.clone().map_or_else(|| self.write_copy(folder, "uai"), Ok)
     }
 
-    fn write_uai(&self, folder: &Path) -> anyhow::Result<PathBuf> {
-        let path = folder.join("model.uai");
+    fn write_copy(&self, folder: &Path, extension: &str) -> anyhow::Result<PathBuf> {
+        let path = folder.join("model").with_extension(extension);
         self.model.save(&path)?;
         Ok(path)
     }
@@ -171,8 +171,9 @@ impl Query {
                 Some((path, Some(ModelFormat::Wcsp))) => (path.clone(), "wcsp"),
                 Some((path, Some(ModelFormat::Cfn))) => (path.clone(), "cfn"),
                 Some((path, Some(ModelFormat::Wcnf))) => (path.clone(), "wcnf"),
-                Some((path, Some(ModelFormat::Qpbo))) => (path.clone(), "qpbo"),
-                _ => (self.write_uai(folder)?, "uai"),
+                // Its Python package refuses QPBO files, whose scores are too large for probabilities.
+                Some((_, Some(ModelFormat::Qpbo))) => (self.write_copy(folder, "LG")?, "LG"),
+                _ => (self.write_copy(folder, "uai")?, "uai"),
             };
         if !self.evidence.is_empty() {
             self.write_evidence(&folder.join(format!("toulbar2.{extension}.evid")))?;

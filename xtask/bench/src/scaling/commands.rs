@@ -8,6 +8,7 @@ pub fn add(cases: &mut Cases) {
         .on(IMAGE, 10_000)
         .command("map in.uai ...")
         .command("map in.uai --json --output out.MPE ...")
+        .command("map in.uai --top 10 ...")
         .command("explain in.uai ...")
         .command("marginals in.uai --method bp ...")
         .command("compile in.uai out.dimacs");
@@ -20,6 +21,9 @@ pub fn add(cases: &mut Cases) {
         .command("convert in.uai out.bif")
         .command("convert in.uai out.wcsp");
     cases.on(SPIN_GLASS, 400).command("map in.uai ...");
+    cases
+        .on(NETWORK, 3000)
+        .command("map in.uai --output start.MPE && map in.uai --start start.MPE ...");
     cases.on(SPIN_GLASS, 10_000).command("explain in.uai --svg out.svg ...");
     cases
         .on(BALANCED, 20_000)

@@ -112,7 +112,7 @@ fn perfection(cases: &mut Cases) {
     }
     cases.on(CHORDAL, 30_000).call("graph::find_hole", |own, _| Ok(graph::find_hole(&own.graph)));
     cases
-        .on(LINE, 10_000)
+        .on(LINE, 3000)
         .call("graph::find_antihole", |own, budget| Ok(graph::find_antihole(&own.graph, budget)?))
         .call("graph::find_odd_antihole", |own, budget| {
             Ok(graph::find_odd_antihole(&own.graph, budget)?)
