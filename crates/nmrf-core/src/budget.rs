@@ -6,9 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::Step;
-
-type Sink = dyn Fn(Step<'_>) + Send + Sync;
+use crate::Log;
 
 /// A switch that stops solvers from another thread or a signal handler. Clones share the switch.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +43,7 @@ pub struct Budget {
     threads: NonZeroUsize,
     interrupt: Interrupt,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
-    sink: Option<Arc<Sink>>,
+    ticks: u64,
 }
 
 impl Default for Budget {
@@ -57,7 +55,7 @@ impl Default for Budget {
             threads: NonZeroUsize::MIN,
             interrupt: Interrupt::default(),
             progress: None,
-            sink: None,
+            ticks: u64::MAX,
         }
     }
 }
@@ -93,24 +91,17 @@ impl Budget {
         Self { progress: Some(Arc::new(listener)), ..self }
     }
 
-    /// Calls `sink` with each step that a solver takes.
+    /// Stops each solver after about this many ticks, so that a stop can be repeated exactly.
+    #[doc(hidden)]
     #[must_use]
-    pub fn with_sink(self, sink: impl Fn(Step<'_>) + Send + Sync + 'static) -> Self {
-        Self { sink: Some(Arc::new(sink)), ..self }
+    pub fn with_tick_limit(self, ticks: u64) -> Self {
+        Self { ticks, ..self }
     }
 
-    /// The same limits for a side task of a solver: one thread, no listener and no sink.
+    /// The same limits for a side task of a solver: one thread and no listener.
     #[must_use]
     pub fn aside(&self) -> Self {
-        Self { threads: NonZeroUsize::MIN, progress: None, sink: None, ..self.clone() }
-    }
-
-    /// Reports steps: `steps` is given the sink, and is not run if there is none.
-    #[inline]
-    pub fn record(&self, steps: impl FnOnce(&Sink)) {
-        if let Some(sink) = &self.sink {
-            steps(sink.as_ref());
-        }
+        Self { threads: NonZeroUsize::MIN, progress: None, ..self.clone() }
     }
 
     /// The cap on working memory, in bytes.
@@ -145,7 +136,8 @@ impl Budget {
         Meter {
             budget: self,
             work: 0,
-            limit: u64::MAX,
+            limit: self.ticks,
+            log: None,
             next_check: 0,
             threads: self.threads(),
             team: None,
@@ -168,10 +160,10 @@ impl fmt::Debug for Budget {
 #[error("the budget ran out")]
 pub struct Stopped;
 
-/// Counts work in ticks, each about one table entry or one machine word visited.
+/// Counts work in ticks, each about one table entry or one machine word visited, and carries the log of a proof.
 ///
 /// Solvers divide their effort by ticks, so a run that ends by itself never depends on the clock.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Meter<'a> {
     budget: &'a Budget,
     work: u64,
@@ -180,6 +172,7 @@ pub struct Meter<'a> {
     threads: usize,
     /// Stops the two tasks of a [`join`](Self::join).
     team: Option<Interrupt>,
+    log: Option<Log>,
 }
 
 impl<'a> Meter<'a> {
@@ -215,7 +208,8 @@ impl<'a> Meter<'a> {
             return (main(self), side(self));
         }
         let outer = self.team.replace(Interrupt::default());
-        let mut fork = Self { threads: 1, ..self.clone() };
+        let (team, log) = (self.team.clone(), self.is_logged().then(Log::default));
+        let mut fork = Self { threads: 1, team, log, ..*self };
         self.threads -= 1;
         let results = std::thread::scope(|scope| {
             let side = scope.spawn(|| side(&mut fork));
@@ -249,10 +243,29 @@ impl<'a> Meter<'a> {
         self.work += work as u64;
     }
 
-    /// Reports one step to the budget's sink, if it has one.
+    /// Has solvers log the steps of a proof, if `wanted`.
+    #[must_use]
+    pub fn logged(self, wanted: bool) -> Self {
+        Self { log: wanted.then(Log::default), ..self }
+    }
+
+    /// Whether steps are logged.
     #[inline]
-    pub fn record(&self, step: Step<'_>) {
-        self.budget.record(|sink| sink(step));
+    pub fn is_logged(&self) -> bool {
+        self.log.is_some()
+    }
+
+    /// The log, if steps are logged.
+    #[inline]
+    pub fn log(&mut self) -> Option<&mut Log> {
+        self.log.as_mut()
+    }
+
+    /// Runs `task`, and returns what it logs instead of keeping it.
+    pub fn apart<T>(&mut self, task: impl FnOnce(&mut Self) -> T) -> (T, Log) {
+        let outer = self.log().map(std::mem::take);
+        let result = task(self);
+        (result, std::mem::replace(&mut self.log, outer).unwrap_or_default())
     }
 
     /// Whether [`tick`](Self::tick) would fail.

@@ -6,12 +6,12 @@ mod evidence;
 mod factor_graph;
 mod incidence;
 pub mod limits;
+mod log;
 mod marginals;
 mod model;
 mod network;
 mod outcome;
 pub mod semiring;
-mod step;
 mod weight;
 
 pub use bracket::{Bracket, Goal};
@@ -19,6 +19,7 @@ pub use budget::{Budget, Interrupt, Meter, Progress, Stopped};
 pub use evidence::{Evidence, EvidenceError};
 pub use factor_graph::{Factor, FactorGraph, Scopes, TableView, advance, table_size};
 pub use incidence::{Incidence, Slot};
+pub use log::{Log, Step};
 pub use marginals::{Marginals, Posterior};
 pub use model::{Model, ModelError, Objective, Sense, Table, Unit};
 pub use network::{
@@ -26,5 +27,4 @@ pub use network::{
     sum,
 };
 pub use outcome::{Number, Outcome, RELATIVE_GAP, Route, Stage, Status};
-pub use step::{Reason, Step};
 pub use weight::{Scale, Weight, WeightError, Weights, accurate_sum};

@@ -254,11 +254,10 @@ impl<S> Outcome<S> {
     pub fn with_fallback(self, earlier: Self) -> Self {
         let value = |outcome: &Self| outcome.value().map(Number::to_f64);
         let best = if value(&self) >= value(&earlier) { self.best } else { earlier.best };
-        let bound = self
-            .bound
-            .into_iter()
-            .chain(earlier.bound)
-            .min_by(|a, b| a.to_f64().total_cmp(&b.to_f64()));
+        let bounds = self.bound.into_iter().chain(earlier.bound);
+        let is_infeasible = best.is_none() && bounds.clone().count() < 2;
+        let bound =
+            bounds.min_by(|a, b| a.to_f64().total_cmp(&b.to_f64())).filter(|_| !is_infeasible);
         let work = self.work + earlier.work;
         Self { unit: self.unit, work, ..Self::new(best, bound, self.rounding, self.route) }
     }

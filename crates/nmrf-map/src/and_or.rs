@@ -12,7 +12,7 @@
 use std::ops::Range;
 
 use nmrf_core::{
-    Bracket, FORBIDDEN, Goal, Meter, Network, Stopped, Weight, is_forbidden, sum, table_size,
+    Bracket, FORBIDDEN, Goal, Meter, Network, Step, Stopped, Weight, is_forbidden, sum, table_size,
 };
 use nmrf_reduce::MiniBuckets;
 use rustc_hash::FxHashMap;
@@ -21,6 +21,9 @@ use rustc_hash::FxHashMap;
 const HOPELESS: Weight = -FORBIDDEN;
 /// Generous for one entry of a hash table that has just doubled.
 const CACHE_ENTRY_BYTES: usize = 64;
+
+/// The checker of a proof follows lemmas no deeper than this.
+const DEEPEST_LEMMA: usize = 2048;
 
 /// Searches `network` for as long as the meter runs, with tables of at most `largest` entries along `order`.
 pub fn and_or_search(
@@ -40,7 +43,8 @@ pub fn and_or_search(
     }
     let (mut least, mut step, mut last_work) =
         (0, (buckets.bound - goal.threshold()).min(search.greedy_loss) / 64 + 1, 0);
-    while !goal.is_met_by(answer.bound) {
+    let may_search = !meter.is_logged() || search.height() <= DEEPEST_LEMMA;
+    while may_search && !goal.is_met_by(answer.bound) {
         let (before, allowance) =
             (meter.work(), (least + step).min(buckets.bound - goal.threshold()));
         let Ok(loss) = search.least_loss(search.root, allowance, meter) else { break };
@@ -64,6 +68,13 @@ pub fn and_or_search(
             step
         };
         last_work = work;
+    }
+    if let Some(log) = meter.log() {
+        let loss = network.constant - (buckets.bound - least).max(goal.threshold());
+        log.step(Step::Buckets).numbers([loss]).indices(order.iter().copied());
+        for &variable in order {
+            log.step(Step::Bucket).indices(buckets.nodes[variable].parts.iter().copied());
+        }
     }
     answer
 }
@@ -179,6 +190,16 @@ impl<'a> AndOr<'a> {
             frames: Vec::new(),
             states: Vec::new(),
         }
+    }
+
+    /// The most variables on a way down from the root.
+    fn height(&self) -> usize {
+        let mut heights = vec![0; self.plans.len()];
+        for &variable in self.order.iter().chain([&self.root]) {
+            let below = self.plans[variable].children.iter().map(|&child| heights[child] + 1);
+            heights[variable] = below.max().unwrap_or(0);
+        }
+        heights[self.root]
     }
 
     /// Pushes the loss of each state of `variable` given its context, the least last.

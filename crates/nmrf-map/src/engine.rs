@@ -1,6 +1,6 @@
 //! What the exact methods have in common, so that they can take turns on one network.
 
-use nmrf_core::{Bracket, Goal, Meter};
+use nmrf_core::{Bracket, Goal, Log, Meter};
 use nmrf_search::{Listener, Problem, Search};
 
 /// An exact method that works in instalments.
@@ -12,6 +12,16 @@ pub trait Engine {
         meter: &mut Meter<'_>,
         listener: &Listener<'_>,
     ) -> Bracket<Vec<usize>>;
+
+    /// The bytes that the log of a proof takes.
+    fn log_size(&mut self) -> usize {
+        0
+    }
+
+    /// The steps that show the bound, if they were logged. The method cannot go on afterwards.
+    fn take_log(&mut self) -> Log {
+        Log::default()
+    }
 }
 
 impl<P: Problem<Solution = Vec<usize>>> Engine for Search<P> {
@@ -24,5 +34,13 @@ impl<P: Problem<Solution = Vec<usize>>> Engine for Search<P> {
         self.raise(goal.cutoff());
         self.run(meter, listener);
         self.bracket().clone()
+    }
+
+    fn log_size(&mut self) -> usize {
+        Search::log_size(self)
+    }
+
+    fn take_log(&mut self) -> Log {
+        Search::take_log(self)
     }
 }

@@ -123,7 +123,7 @@ impl Blocks {
         }
         if !self.lift.is_empty() {
             self.network.graph.retain_factors(|factor| !self.is_folded[factor]);
-            self.network = restrict(self.network, &mut self.lift);
+            self.network = restrict(self.network, &mut self.lift, None);
         }
         (self.network, self.lift)
     }

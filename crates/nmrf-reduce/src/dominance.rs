@@ -9,8 +9,8 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Reason, Slot, Step, Stopped, TableView,
-    Weight, is_forbidden, table_size,
+    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Slot, Step, Stopped, TableView, Weight,
+    is_forbidden, table_size,
 };
 
 /// Stands for the gain of a state where its rival is forbidden: more than any real gain.
@@ -47,7 +47,12 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
         let mut dropped = 0;
         for (state, score) in network.unary_mut(variable).iter_mut().enumerate() {
             if state != rival && gains[state] <= 0 && !is_forbidden(*score) {
-                meter.record(Step::Drop { variable, state, reason: Reason::Dominated(rival) });
+                if let Some(log) = meter.log() {
+                    if dropped == 0 {
+                        log.step(Step::Dominated).indices([variable, rival]);
+                    }
+                    log.indices([state]);
+                }
                 (*score, dropped) = (FORBIDDEN, dropped + 1);
             }
         }

@@ -39,7 +39,7 @@ pub fn eliminate(
             break;
         }
     }
-    eliminator.finish(lift)
+    eliminator.finish(lift, meter)
 }
 
 /// Eliminates variables for as long as that makes no factor of a higher order and costs little.
@@ -62,7 +62,7 @@ pub fn eliminate_cheap(network: Network, lift: &mut Lift, meter: &mut Meter<'_>)
             );
         }
     }
-    eliminator.finish(lift)
+    eliminator.finish(lift, meter)
 }
 
 struct Eliminator {
@@ -158,21 +158,21 @@ impl Eliminator {
     /// Eliminates `variable`, whose factors have been gathered. If stopped, it changes no score.
     fn eliminate(&mut self, variable: usize, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         meter.tick(self.network.domains()[variable])?;
+        self.network.normalize_unary(variable);
         if !self.is_leaf() {
             self.replace_bucket(variable, meter)?;
         } else if let [factor] = self.factors[..] {
             meter.count(self.network.factor_work(factor));
             self.fold_leaf(variable, factor);
         }
-        meter.record(Step::Eliminate(variable));
+        if let Some(log) = meter.log() {
+            log.step(Step::Eliminate).indices([variable]).indices(self.scope.iter().copied());
+        }
         let start = self.record.factors.len();
         self.record.factors.extend(&self.factors);
         self.record.buckets.push((variable, start..self.record.factors.len()));
         self.record.unaries.extend(self.network.unary(variable));
         self.factors.iter().for_each(|&factor| self.consumed[factor] = true);
-        if self.factors.is_empty() {
-            self.network.normalize_unary(variable);
-        }
         self.network.unary_mut(variable).fill(0);
         self.network.fix(variable, 0);
         Ok(())
@@ -222,7 +222,7 @@ impl Eliminator {
         Ok(())
     }
 
-    fn finish(self, lift: &mut Lift) -> Network {
+    fn finish(self, lift: &mut Lift, meter: &mut Meter<'_>) -> Network {
         let Self { mut network, mut record, consumed, .. } = self;
         if record.buckets.is_empty() {
             return network;
@@ -238,6 +238,6 @@ impl Eliminator {
             network.graph.retain_factors(|factor| !consumed[factor]);
         }
         lift.push(Record::Elimination(Box::new(record)));
-        restrict(network, lift)
+        restrict(network, lift, meter.log())
     }
 }

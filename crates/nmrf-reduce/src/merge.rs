@@ -1,6 +1,6 @@
 //! Adds each factor into another that has all its variables.
 
-use nmrf_core::{Incidence, Network, TableView, advance, sum, table_size};
+use nmrf_core::{Incidence, Log, Network, Step, TableView, advance, sum, table_size};
 
 /// A table that is shared or not dense is copied to take in another only up to this size.
 const LARGEST_COPY: usize = 256;
@@ -8,7 +8,7 @@ const LARGEST_COPY: usize = 256;
 const LONGEST_SCAN: usize = 32;
 
 /// Merges factors whose scopes are equal or nested, in time linear in the network. Keeps every score.
-pub fn merge_factors(network: &mut Network) {
+pub fn merge_factors(network: &mut Network, log: Option<&mut Log>) {
     let graph = &network.graph;
     let mut uses = graph.table_uses();
     let is_own = |network: &Network, uses: &[u32], factor| {
@@ -26,6 +26,9 @@ pub fn merge_factors(network: &mut Network) {
     }
     // A factor must take in its own guests before it moves.
     merges.sort_unstable_by_key(|&(guest, _)| rank(network, guest));
+    if let Some(log) = log {
+        log.step(Step::Merge).indices(merges.iter().copied().flat_map(<[usize; 2]>::from));
+    }
     let mut merged = vec![false; graph.factor_count()];
     let (mut states, mut tuple, mut entries) =
         (vec![0; network.variable_count()], Vec::new(), Vec::new());

@@ -20,6 +20,8 @@ use crate::bucket::Bucket;
 pub struct Node {
     /// The factors in which it is the first variable to go: the network's own, and earlier nodes' outputs.
     pub inputs: Vec<usize>,
+    /// The part of the bucket that each input is in.
+    pub parts: Vec<usize>,
     /// The factors that replace them. Their sum is at least that of the inputs, for any state of this variable.
     pub outputs: Vec<usize>,
     /// The later variables that its subtree has factors on, the next to go first. That one is its parent.
@@ -72,6 +74,9 @@ impl MiniBuckets {
         for &variable in order {
             let mut parts = result.partition(variable, largest, &rank);
             meter.tick(64 * result.nodes[variable].inputs.len() * parts.len())?;
+            let part_of = |input| parts.iter().position(|part| part.factors.contains(input));
+            result.nodes[variable].parts =
+                result.nodes[variable].inputs.iter().flat_map(part_of).collect();
             result.pass_context_on(variable, &parts, &rank);
             result.match_moments(&mut parts, &mut bucket, meter)?;
             for part in parts {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Reason, Step, Stopped, Weight, is_forbidden,
+    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Step, Stopped, Weight, is_forbidden,
 };
 
 /// Drops unsupported states until none is left. Keeps every solution.
@@ -52,11 +52,12 @@ pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(
                 network.unary_mut(variable).iter_mut().zip(&marginal).enumerate()
             {
                 if is_forbidden(best) && !is_forbidden(*score) {
-                    meter.record(Step::Drop {
-                        variable,
-                        state,
-                        reason: Reason::Unsupported(factor),
-                    });
+                    if let Some(log) = meter.log() {
+                        if !dropped {
+                            log.step(Step::Drop).indices([variable, factor]);
+                        }
+                        log.indices([state]);
+                    }
                     (*score, dropped) = (FORBIDDEN, true);
                 }
             }

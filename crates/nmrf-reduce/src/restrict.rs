@@ -1,7 +1,8 @@
 //! Rebuilds a network without its dropped states and its fixed variables.
 
 use nmrf_core::{
-    FORBIDDEN, Factor, FactorGraph, Network, Scopes, TableView, Weight, advance, sum, table_size,
+    FORBIDDEN, Factor, FactorGraph, Log, Network, Scopes, Step, TableView, Weight, advance,
+    is_forbidden, sum, table_size,
 };
 
 use crate::Lift;
@@ -16,13 +17,13 @@ const SMALL_TABLE: usize = 16;
 ///
 /// Tables are cut down in place. Dropped states stay, still forbidden, if removing them would mean
 /// expanding much more of the shared and Potts tables than the network holds already.
-pub fn restrict(mut network: Network, lift: &mut Lift) -> Network {
+pub fn restrict(mut network: Network, lift: &mut Lift, log: Option<&mut Log>) -> Network {
     (0..network.variable_count()).for_each(|variable| network.normalize_unary(variable));
     let uses = network.graph.table_uses();
     let mut restriction = kept_states(&network, true);
-    if copied_entries(&network.graph, &uses, &restriction)
-        > FREE_COPIES.max(network.graph.stored_entries())
-    {
+    let is_compact = copied_entries(&network.graph, &uses, &restriction)
+        <= FREE_COPIES.max(network.graph.stored_entries());
+    if !is_compact {
         restriction = kept_states(&network, false);
     }
     if restriction.states.len() == network.unaries().len() && !network.domains().contains(&1) {
@@ -46,6 +47,9 @@ pub fn restrict(mut network: Network, lift: &mut Lift) -> Network {
     }
     let mut cutter = Cutter::new(&restriction, &old_domains);
     cutter.cut_all(&scopes, &uses, &index, &mut reduced);
+    if let Some(log) = log {
+        log.step(Step::Restrict).indices([is_compact.into()]).numbers(cutter.amounts);
+    }
     (0..reduced.variable_count()).for_each(|variable| reduced.normalize_unary(variable));
     lift.push(Record::Restriction(restriction));
     reduced
@@ -93,6 +97,8 @@ struct Cutter<'a> {
     entries: Vec<Weight>,
     tuples: Vec<usize>,
     counter: Vec<usize>,
+    /// What each cut table gave to the constant, or 1 if nothing was left of it.
+    amounts: Vec<Weight>,
 }
 
 impl<'a> Cutter<'a> {
@@ -104,6 +110,7 @@ impl<'a> Cutter<'a> {
             entries: Vec::new(),
             tuples: Vec::new(),
             counter: Vec::new(),
+            amounts: Vec::new(),
         }
     }
 
@@ -131,6 +138,7 @@ impl<'a> Cutter<'a> {
                     if self.scope.len() > 1 && size > SMALL_TABLE.max(values.len()) =>
                 {
                     self.cut_sparse(old_scope, tuples, values);
+                    self.amounts.push(0);
                     let cut =
                         TableView::Sparse { default, tuples: &self.tuples, values: &self.entries };
                     reduced.graph.push_table(cut)
@@ -155,7 +163,11 @@ impl<'a> Cutter<'a> {
         }
         let best = self.entries.iter().copied().fold(FORBIDDEN, Weight::max);
         reduced.constant = sum(reduced.constant, best);
-        if self.entries.iter().all(|&entry| entry == best) {
+        let is_flat = is_forbidden(best) || self.entries.iter().all(|&entry| entry == best);
+        if !self.scope.is_empty() {
+            self.amounts.push(if is_flat { 1 } else { best });
+        }
+        if is_flat {
             return None;
         }
         self.entries

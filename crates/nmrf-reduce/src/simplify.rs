@@ -12,11 +12,11 @@ pub fn simplify(mut network: Network, meter: &mut Meter<'_>) -> (Network, Lift) 
     let mut lift = Lift::default();
     loop {
         let states = network.unaries().len();
-        network = restrict(network, &mut lift);
+        network = restrict(network, &mut lift, meter.log());
         if is_forbidden(network.constant) || meter.is_stopped() {
             return (network, lift);
         }
-        merge_factors(&mut network);
+        merge_factors(&mut network, meter.log());
         network = eliminate_cheap(network, &mut lift, meter);
         if propagate_zeros(&mut network, meter)
             .and_then(|()| drop_dominated(&mut network, meter))
@@ -24,9 +24,9 @@ pub fn simplify(mut network: Network, meter: &mut Meter<'_>) -> (Network, Lift) 
         {
             return (network, lift);
         }
-        network = restrict(network, &mut lift);
+        network = restrict(network, &mut lift, meter.log());
         if 8 * network.unaries().len() >= 7 * states {
-            merge_factors(&mut network);
+            merge_factors(&mut network, meter.log());
             return (network, lift);
         }
     }

@@ -42,6 +42,11 @@ impl Components {
         &self.variables
     }
 
+    /// The factors of one component, in the order that they have in it.
+    pub fn factors(&self, component: usize) -> &[usize] {
+        &self.factors[component]
+    }
+
     /// A copy of one component, with no constant.
     pub fn copy(&self, component: usize) -> Network {
         self.network.extract(

@@ -69,13 +69,13 @@ impl Subspace {
         // Stopping early only leaves more states.
         _ = propagate_zeros(&mut self.network, meter);
         self.remove_dropped(meter);
-        merge_factors(&mut self.network);
+        merge_factors(&mut self.network, None);
     }
 
     fn remove_dropped(&mut self, meter: &mut Meter<'_>) {
         meter.count(self.network.work());
         let (domains, mut lift) = (self.network.domains().to_vec(), Lift::default());
-        self.network = restrict(std::mem::take(&mut self.network), &mut lift);
+        self.network = restrict(std::mem::take(&mut self.network), &mut lift, None);
         let Some(restriction) = lift.last_restriction() else { return };
         self.follow(restriction, &domains);
         // Tables were cut down where they lay, and every later copy would carry the gaps along.

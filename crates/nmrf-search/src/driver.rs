@@ -5,7 +5,7 @@
 //! Allouche, de Givry, Katsirelos, Schiex and Zytnicki, "Anytime hybrid best-first search with tree
 //! decomposition for weighted CSP".
 
-use nmrf_core::{Bracket, Goal, Meter, Weight};
+use nmrf_core::{Bracket, Goal, Log, Meter, Step, Weight};
 
 use crate::Problem;
 use crate::frontier::Frontier;
@@ -70,6 +70,22 @@ impl<P: Problem> Search<P> {
     /// The best solution and the bound.
     pub fn into_bracket(self) -> Bracket<P::Solution> {
         self.frontier.bracket
+    }
+
+    /// The bytes that the log of a proof takes.
+    pub fn log_size(&mut self) -> usize {
+        self.workers.iter_mut().filter_map(|own| own.problem.log()).map(|log| log.size()).sum()
+    }
+
+    /// The steps that show the bound, if the problem logs them. The search cannot go on afterwards.
+    pub fn take_log(&mut self) -> Log {
+        let mut log = Log::default();
+        log.step(Step::Search);
+        for walk in self.workers.iter_mut().filter_map(|own| own.problem.log()) {
+            log.append(std::mem::take(walk)).step(Step::End);
+        }
+        log.step(Step::End);
+        log
     }
 
     fn run_alone(&mut self, meter: &mut Meter<'_>, listener: &Listener<'_>) {

@@ -1,6 +1,6 @@
 //! What the driver needs from a problem.
 
-use nmrf_core::{Meter, Stopped, Weight};
+use nmrf_core::{Log, Meter, Stopped, Weight};
 
 /// A maximisation problem that is narrowed by a stack of decisions. Each thread searches a clone.
 pub trait Problem: Clone + Send {
@@ -24,6 +24,11 @@ pub trait Problem: Clone + Send {
         threshold: Weight,
         meter: &mut Meter<'_>,
     ) -> Result<Evaluation<Self>, Stopped>;
+
+    /// The steps of this walk of the tree so far, if they are logged for a proof.
+    fn log(&mut self) -> Option<&mut Log> {
+        None
+    }
 }
 
 /// What is known of a node.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard};
 
-use nmrf_core::{Goal, Meter, Step, Stopped, Weight};
+use nmrf_core::{Goal, Meter, Stopped, Weight};
 
 use crate::frontier::{Frontier, Node};
 use crate::{Evaluation, Listener, Problem};
@@ -164,7 +164,6 @@ impl<P: Problem> Worker<P> {
                 }
                 patience -= 1;
             }
-            meter.record(Step::Branch(self.decisions.len() + self.levels.len()));
             let wanted = shared.hungry.load(Relaxed)
                 && self.levels.iter().any(|level| level.untried.is_some());
             if patience == 0 || wanted || shared.stopped.load(Relaxed) {

@@ -8,6 +8,7 @@ mod map;
 mod marginals;
 mod options;
 mod pipeline;
+mod proving;
 mod queries;
 mod ranking;
 mod reuse;
@@ -27,12 +28,13 @@ pub use nmrf_core::{
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;
 pub use options::{Options, Technique};
+pub use proving::{map_with_proof, stable_set_with_proof};
 pub use queries::{Conflict, conflict, log_posterior, proved_states};
 pub use ranking::{Ranking, ranking};
 pub use reuse::{GridSolver, Solver};
 pub use {
     nmrf_compile as compile, nmrf_flow as flow, nmrf_graph as graph, nmrf_io as io, nmrf_lp as lp,
-    nmrf_message as message, nmrf_mwss as mwss, nmrf_sdp as sdp,
+    nmrf_message as message, nmrf_mwss as mwss, nmrf_proof as proof, nmrf_sdp as sdp,
 };
 
 /// What solvers are built from: models in fixed point, goals, bounds and counted work.

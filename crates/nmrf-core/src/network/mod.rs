@@ -1,6 +1,7 @@
 //! The form of a model that solvers work on: fixed point, and normalised so that no score is positive.
 
 mod dense;
+mod journal;
 mod marginal;
 mod quantize;
 mod reparameterization;

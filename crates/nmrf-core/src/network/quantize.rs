@@ -16,6 +16,7 @@ pub struct Quantization {
     rounding: f64,
     /// Every solution scores more.
     floor: Weight,
+    reach: f64,
 }
 
 /// The best and the worst allowed entry of a table.
@@ -43,7 +44,7 @@ impl Network {
     ) -> (Self, Quantization) {
         let source = model.graph();
         let arch = Arch::new();
-        let spans = spans(model, least.max(model.cutoff()), arch);
+        let (spans, reach) = spans(model, least.max(model.cutoff()), arch);
         let span_of = |factor: usize| spans[source.table_index(factor)];
         let factors = 0..source.factor_count();
         let scale = fitting_scale(model, &spans);
@@ -92,7 +93,7 @@ impl Network {
         // A real score that only its rounding lifts above the cutoff is not above it.
         let margin = if integral { 0 } else { source.factor_count() as Weight + 2 };
         let floor = (lowest - 1).max(cutoff + margin).max(FORBIDDEN / 4);
-        (network, Quantization { scale, integral, rounding, floor })
+        (network, Quantization { scale, integral, rounding, floor, reach })
     }
 }
 
@@ -100,7 +101,7 @@ impl Model {
     /// Whether solvers hold every sum of integer scores exactly. That needs the largest magnitudes of
     /// all factors, leaving out entries that the cutoff forbids, to add up to less than 2^53.
     pub fn has_exact_sums(&self) -> bool {
-        fitting_scale(self, &spans(self, self.cutoff(), Arch::new())).exponent() > 0
+        fitting_scale(self, &spans(self, self.cutoff(), Arch::new()).0).exponent() > 0
     }
 }
 
@@ -108,6 +109,11 @@ impl Quantization {
     /// The scale of the network's scores.
     pub fn scale(&self) -> Scale {
         self.scale
+    }
+
+    /// How far below the best of its table an entry may be, and not be forbidden.
+    pub fn reach(&self) -> f64 {
+        self.reach
     }
 
     /// Whether all scores are integers, held exactly.
@@ -173,8 +179,9 @@ fn fitting_scale(model: &Model, spans: &[Span]) -> Scale {
     Scale::fitting(tables.map(|table| spans[table].magnitude()).sum(), BITS)
 }
 
-/// The span of each table, without the entries that cannot be in an assignment that scores `least`.
-fn spans(model: &Model, least: f64, arch: Arch) -> Vec<Span> {
+/// The span of each table, without the entries that cannot be in an assignment that scores `least`,
+/// and how far below the best those are.
+fn spans(model: &Model, least: f64, arch: Arch) -> (Vec<Span>, f64) {
     let source = model.graph();
     let mut spans: Vec<Span> = (0..source.table_count())
         .map(|table| Span::of(source.stored(table), f64::MIN, arch))
@@ -189,8 +196,9 @@ fn spans(model: &Model, least: f64, arch: Arch) -> Vec<Span> {
         for (table, span) in spans.iter_mut().enumerate() {
             *span = Span::of(source.stored(table), span.best - loss, arch);
         }
+        return (spans, loss);
     }
-    spans
+    (spans, f64::INFINITY)
 }
 
 #[inline(always)]

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::journal::Journal;
 use super::marginal::tuple_offsets;
 use super::{FORBIDDEN, Marginalizer, Network, is_forbidden, sum};
-use crate::{Incidence, Slot, TableView, Weight, table_size};
+use crate::{Incidence, Log, Slot, Step, TableView, Weight, table_size};
 
 /// Tables that would have to be copied to take their shifts may always grow to this many entries in all.
 const FREE_EXPANSION: usize = 1 << 20;
@@ -26,7 +27,8 @@ pub struct Reparameterization {
     /// No shift grows beyond this, so that a residual never overflows.
     limit: Weight,
     marginalizer: Marginalizer,
-    marginal: Vec<Weight>,
+    pub(super) marginal: Vec<Weight>,
+    pub(super) journal: Option<Box<Journal>>,
 }
 
 impl Reparameterization {
@@ -61,6 +63,7 @@ impl Reparameterization {
             limit: (1 << 59) / arity.unwrap_or(1) as Weight,
             marginalizer: Marginalizer::default(),
             marginal: vec![0; network.domains().iter().copied().max().unwrap_or(0)],
+            journal: None,
             network,
         }
     }
@@ -119,8 +122,11 @@ impl Reparameterization {
             position,
             marginal,
         );
+        if self.journal.is_some() {
+            self.log_move(factor, position, true);
+        }
         let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[own]);
-        for ((unary, shift), &best) in states.zip(&*marginal) {
+        for ((unary, shift), &best) in states.zip(&self.marginal) {
             let moved = (-best).min(self.limit);
             let dead = is_forbidden(best) || is_forbidden(*unary);
             *unary = if dead { FORBIDDEN } else { *unary + *shift - moved };
@@ -132,6 +138,9 @@ impl Reparameterization {
     /// `factor` into the factor. The factor also learns which of the variable's states were dropped.
     #[inline]
     pub fn distribute(&mut self, factor: usize, position: usize, amounts: &[Weight]) {
+        if self.journal.is_some() {
+            self.log_move(factor, position, false);
+        }
         let own = self.position_shifts(factor, position);
         let variable = self.network.graph.scope(factor)[position];
         let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[own]);
@@ -146,7 +155,10 @@ impl Reparameterization {
     /// The plain network of the residuals, in which whatever cannot score above `threshold` is forbidden.
     ///
     /// Shared, Potts and sparse tables give their shifts back instead, if expanding them would take much memory.
-    pub fn into_network(mut self, threshold: Weight) -> Network {
+    pub fn into_network(mut self, threshold: Weight, mut log: Option<&mut Log>) -> Network {
+        if let (Some(log), Some(own)) = (&mut log, self.current_log()) {
+            log.append(std::mem::take(own));
+        }
         for variable in 0..self.network.variable_count() {
             for &slot in self.incidence.of(variable) {
                 let own = self.slot_shifts(slot);
@@ -165,7 +177,8 @@ impl Reparameterization {
         let owned: Vec<bool> = (0..graph.factor_count()).map(is_own).collect();
         let mut room = FREE_EXPANSION.max(self.shifts.len());
         let least = (threshold + 1 - self.network.constant).max(FORBIDDEN / 2);
-        let mut totals = Vec::new();
+        let (mut totals, mut log) =
+            (Vec::new(), log.map(|log| log.step(Step::Apply).numbers([least])));
         for (factor, is_own) in owned.into_iter().enumerate() {
             let size = table_size(self.network.domains(), self.network.graph.scope(factor));
             if is_own {
@@ -175,6 +188,7 @@ impl Reparameterization {
                 let table = self.network.graph.unshare(factor);
                 self.apply(factor, table, least, &mut totals);
             } else {
+                log.iter_mut().for_each(|log| _ = log.indices([factor]));
                 self.give_back(factor);
             }
         }
@@ -185,7 +199,13 @@ impl Reparameterization {
 
     /// Like [`into_network`](Self::into_network), but only for `variables`, in ascending order, and
     /// the given `factors` on them. No assignment scores more in the whole than in this part.
-    pub fn extract(&self, variables: &[usize], factors: &[usize], threshold: Weight) -> Network {
+    pub fn extract(
+        &self,
+        variables: &[usize],
+        factors: &[usize],
+        threshold: Weight,
+        log: Option<&mut Log>,
+    ) -> Network {
         let mut index = vec![0; self.network.variable_count()];
         variables.iter().enumerate().for_each(|(own, &variable)| index[variable] = own);
         let mut part = Self::new(self.network.extract(variables, factors.iter().copied(), &index));
@@ -195,7 +215,7 @@ impl Reparameterization {
             .flat_map(|&factor| &self.shifts[self.factor_shifts(factor)])
             .copied()
             .collect();
-        part.into_network(threshold)
+        part.into_network(threshold, log)
     }
 
     /// Writes the residuals of `factor` into its dense `table`.

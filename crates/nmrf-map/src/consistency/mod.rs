@@ -10,7 +10,7 @@ mod propagate;
 mod queue;
 mod state;
 
-use nmrf_core::{Meter, Reparameterization, Stopped, Weight};
+use nmrf_core::{Log, Meter, Reparameterization, Step, Stopped, Weight};
 use nmrf_search::{Evaluation, Problem};
 
 use propagate::{Halt, Propagator};
@@ -40,7 +40,9 @@ pub struct SoftArcSearch {
 
 impl SoftArcSearch {
     /// Starts from scores that have been moved already, so that the root keeps their bound.
-    pub fn new(start: Reparameterization) -> Self {
+    /// If `start` keeps a log, the search goes on with it.
+    pub fn new(mut start: Reparameterization) -> Self {
+        start.log().into_iter().for_each(|log| _ = log.step(Step::Arcs));
         let state = State::new(start);
         Self {
             propagator: Propagator::new(&state),
@@ -89,13 +91,24 @@ impl Problem for SoftArcSearch {
     type Solution = Vec<usize>;
 
     fn push(&mut self, Narrowing { variable, first, last, inside }: Narrowing) {
+        let states = self.state.scores.network.states(variable as usize);
+        if let Some(log) = self.log() {
+            let cells =
+                [first, last].map(|state| (states.start + state as usize).min(states.end - 1));
+            log.step(Step::Branch).indices([inside.into()]).indices(cells);
+        }
         self.state.push_level();
         self.last_branched = Some(variable as usize);
         let keep = |state: usize| (first..=last).contains(&(state as u32)) == inside;
         self.propagator.narrow(&mut self.state, variable as usize, keep);
     }
 
+    fn log(&mut self) -> Option<&mut Log> {
+        self.state.scores.current_log()
+    }
+
     fn pop(&mut self) {
+        self.log().into_iter().for_each(|log| _ = log.step(Step::Back));
         self.propagator.clear();
         self.state.pop_level();
     }

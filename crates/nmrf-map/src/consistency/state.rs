@@ -157,8 +157,9 @@ impl State {
                 network.unary(variable).iter().position(|&score| score == 0).unwrap_or(support);
         }
         let least = threshold - network.constant;
+        self.scores.log_drops(variable, least);
         let mut summary = Summary { live: 0, support: support as u32, worst: 0 };
-        for score in network.unary_mut(variable) {
+        for score in self.scores.network.unary_mut(variable) {
             let dead = *score <= least || is_forbidden(*score);
             summary.live += u32::from(!dead);
             summary.worst = summary.worst.min(if dead { 0 } else { *score });

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Network, Weight, advance, is_forbidden, table_size};
+use nmrf_core::{Log, Network, Step, Weight, advance, is_forbidden, table_size};
 use nmrf_graph::BitMatrix;
 use nmrf_search::cuts::{Relaxation, Row, Sense};
 
@@ -48,6 +48,10 @@ pub(super) struct Formulation {
     is_binary: Vec<bool>,
     /// The columns of the two binary variables of each pair.
     pub pairs: Vec<[u32; 2]>,
+    /// The factor of each pair.
+    pub pair_factors: Vec<usize>,
+    /// The state that each column of a variable stands for, among those of all variables.
+    pub column_states: Vec<usize>,
     pub tuples: Vec<Tuples>,
     states: Vec<u32>,
     /// The forbidden pairs, and the literal of each of their vertices.
@@ -64,14 +68,22 @@ impl Formulation {
         sizes.fold(network.unaries().len(), usize::saturating_add)
     }
 
-    pub fn new(network: &Network) -> (Self, Relaxation) {
+    pub fn new(network: &Network, is_logged: bool) -> (Self, Relaxation) {
+        let mut opening = is_logged.then(Log::default);
+        opening.iter_mut().for_each(|log| _ = log.step(Step::Cuts));
+        let mut log_shift = |factor: usize, state: usize, amount: Weight| {
+            for log in opening.iter_mut().filter(|_| amount != 0) {
+                log.step(Step::Shift).indices([factor, state]).numbers([amount]);
+            }
+        };
         let mut formulation = Self::default();
         let mut objective = Objective { gains: Vec::new(), constant: 2 * network.constant };
         for variable in 0..network.variable_count() {
             formulation.first_column.push(objective.gains.len() as u32);
             let states = network.domains()[variable];
             formulation.is_binary.push(states == 2);
-            objective.gains.resize(objective.gains.len() + if states == 2 { 1 } else { states }, 0);
+            formulation.column_states.extend(network.states(variable).skip((states == 2).into()));
+            objective.gains.resize(formulation.column_states.len(), 0);
         }
         formulation.first_column.push(objective.gains.len() as u32);
         let mut excluded = Vec::new();
@@ -102,14 +114,18 @@ impl Formulation {
             if let ([a, b, c, d], 2) = (&entries[..], network.domains()[first])
                 && !entries.iter().any(|&entry| is_forbidden(entry))
             {
-                formulation.add_pair(factor.scope, [*a, *b, *c, *d], &mut objective);
+                let gains = formulation.add_pair(factor.scope, [*a, *b, *c, *d], &mut objective);
+                formulation.pair_factors.push(index);
+                log_shift(index, network.states(first).start + 1, gains[0]);
+                log_shift(index, network.states(second).start + 1, gains[1]);
             } else if let Some((_, literals)) = &formulation.conflicts
                 && let Some(scores) = additive_scores(&entries, network.domains()[second])
             {
                 let states = network.states(first).chain(network.states(second));
-                states
-                    .zip(scores)
-                    .for_each(|(state, score)| objective.add(literals[state], 2 * score));
+                for (state, score) in states.zip(scores) {
+                    objective.add(literals[state], 2 * score);
+                    log_shift(index, state, 2 * score);
+                }
                 formulation.has_exclusions = true;
             } else {
                 others.push(index);
@@ -124,6 +140,7 @@ impl Formulation {
         excluded
             .into_iter()
             .for_each(|literal| relaxation.fix(literal.column as usize, Some(!literal.positive)));
+        opening.into_iter().for_each(|log| relaxation.start_log(formulation.cells(network), log));
         formulation.add_rows(network, &mut relaxation);
         (formulation, relaxation)
     }
@@ -146,13 +163,21 @@ impl Formulation {
         }
     }
 
-    fn add_pair(&mut self, scope: &[usize], [a, b, c, d]: [Weight; 4], objective: &mut Objective) {
+    /// Returns what the second state of each variable gains.
+    fn add_pair(
+        &mut self,
+        scope: &[usize],
+        [a, b, c, d]: [Weight; 4],
+        objective: &mut Objective,
+    ) -> [Weight; 2] {
         let [first, second] = [0, 1].map(|position| self.literal(scope[position], 1));
         objective.constant += 2 * a;
-        objective.add(first, (c + d) - (a + b));
-        objective.add(second, (b + d) - (a + c));
+        let gains = [(c + d) - (a + b), (b + d) - (a + c)];
+        objective.add(first, gains[0]);
+        objective.add(second, gains[1]);
         objective.gains.push((b + c) - (a + d));
         self.pairs.push([first.column, second.column]);
+        gains
     }
 
     fn add_tuples(
@@ -209,6 +234,8 @@ impl Formulation {
                 for (state, row) in rows.iter_mut().enumerate() {
                     self.literal(variable, state).add_to(row, -1);
                     relaxation.add_row(row, Sense::Equal);
+                    let own = [tuples.factor, network.states(variable).start + state];
+                    relaxation.justify(|log| _ = log.step(Step::Marginal).indices(own));
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod formulation;
+mod reasons;
 mod rounding;
 mod separation;
 
@@ -29,9 +30,9 @@ impl CutSearch {
         Formulation::size(network)
     }
 
-    /// The root of a search of `network`.
-    pub fn root(network: Arc<Network>) -> BranchAndCut<Self> {
-        let (formulation, relaxation) = Formulation::new(&network);
+    /// The root of a search of `network`, which logs a proof if `is_logged`.
+    pub fn root(network: Arc<Network>, is_logged: bool) -> BranchAndCut<Self> {
+        let (formulation, relaxation) = Formulation::new(&network, is_logged);
         let columns = formulation.variable_columns() + formulation.pairs.len();
         let polytope = Self {
             polisher: Annealing::new(Arc::clone(&network)),

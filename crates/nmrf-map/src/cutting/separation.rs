@@ -4,7 +4,7 @@
 //! or factor links the statements about its variables. A statement that is true or false already
 //! needs only the triangles that it forms with a link and with truth itself.
 
-use nmrf_core::{Meter, Network, Stopped};
+use nmrf_core::{Meter, Network, Step, Stopped};
 use nmrf_graph::{BitSet, Bits};
 use nmrf_search::cuts::{CycleSeparator, Link, Relaxation, Row, Turn, separate_cliques};
 
@@ -22,7 +22,7 @@ const LINKED_STATEMENTS: usize = 12;
 
 /// Where the probability that a link's ends differ is read from.
 #[derive(Clone, Copy, Debug)]
-enum Source {
+pub(super) enum Source {
     Pair(usize),
     /// Two literals that exclude each other.
     Conflict([Literal; 2]),
@@ -65,7 +65,10 @@ impl Separator {
             self.row.clear();
             self.row.constant = -1;
             clique.iter().for_each(|&vertex| literals[vertex].add_to(&mut self.row, 1));
-            relaxation.add_cut(&mut self.row);
+            if relaxation.add_cut(&mut self.row) {
+                relaxation
+                    .justify(|log| _ = log.step(Step::Clique).indices(clique.iter().copied()));
+            }
         })
     }
 
@@ -90,7 +93,9 @@ impl Separator {
                     self.row.clear();
                     self.row.terms.extend(columns.into_iter().zip(signs));
                     self.row.constant = constant;
-                    relaxation.add_cut(&mut self.row);
+                    if relaxation.add_cut(&mut self.row) {
+                        relaxation.justify(|log| formulation.log_triangle(pair, signs, log));
+                    }
                 }
             }
         }
@@ -125,8 +130,13 @@ impl Separator {
                         row,
                     );
                 }
-                if relaxation.evaluate(row) > 0.0 {
-                    relaxation.add_cut(row);
+                if relaxation.evaluate(row) > 0.0 && relaxation.add_cut(row) {
+                    relaxation.justify(|log| {
+                        log.step(Step::Cycle);
+                        for &Turn { link, odd } in cycle {
+                            formulation.log_link(network, sources[link as usize], odd, log);
+                        }
+                    });
                 }
             },
         )

@@ -99,7 +99,7 @@ fn soft_arc_consistency() {
 #[test]
 fn branch_and_cut() {
     check_engine(0..800, |network, goal| {
-        Some(Search::new(CutSearch::root(Arc::clone(&network)), goal, network.constant))
+        Some(Search::new(CutSearch::root(Arc::clone(&network), false), goal, network.constant))
     });
 }
 
@@ -128,7 +128,7 @@ fn threads_agree_with_elimination() {
         let soft_arc = SoftArcSearch::new(Reparameterization::new(network.clone()));
         let engines: [Box<dyn Engine>; 2] = [
             Box::new(Search::new(soft_arc, goal, bound)),
-            Box::new(Search::new(CutSearch::root(Arc::new(network)), goal, bound)),
+            Box::new(Search::new(CutSearch::root(Arc::new(network), false), goal, bound)),
         ];
         for mut engine in engines {
             let bracket = engine.advance(goal, &mut budget.meter(), &|_, _| {});
@@ -173,7 +173,7 @@ fn cuts_close_nearly_all_of_the_root_gap_of_planar_glasses_and_cliques() {
             &mut budget.meter(),
         )
         .constant;
-        let (local, mut root) = (network.constant, CutSearch::root(Arc::new(network)));
+        let (local, mut root) = (network.constant, CutSearch::root(Arc::new(network), false));
         let mut is_close =
             || match root.evaluate(quantization.goal().threshold(), &mut budget.meter()) {
                 Ok(Evaluation::Open { bound, .. } | Evaluation::Unfinished { bound, .. }) => {

@@ -16,8 +16,12 @@ mod decode;
 mod revise;
 
 use nmrf_core::{
-    FORBIDDEN, Meter, Network, Reason, Reparameterization, Step, Stopped, Weight, is_forbidden,
+    FORBIDDEN, Log, Meter, Network, Reparameterization, Stopped, Weight, is_forbidden,
 };
+
+/// A proof needs all shifts of a sweep that drops states. So while one is logged, states are dropped
+/// only if the last sweep found one in this many hopeless, or if they are this far below the bound.
+const WORTH_LOGGING: (usize, Weight) = (4, -(1 << 57));
 
 /// Lowers a network's upper bound by moving scores between its factors and variables.
 #[derive(Clone, Debug)]
@@ -32,6 +36,9 @@ pub struct DualAscent {
     shares: Vec<Weight>,
     /// The ticks of one visit to a variable, on average.
     visit_work: usize,
+    /// While a proof is logged: the hopeless states that this sweep has spared, and the choices that it has met.
+    spared: Option<(usize, usize)>,
+    prunes: bool,
 }
 
 impl DualAscent {
@@ -52,7 +59,23 @@ impl DualAscent {
             primed: false,
             shares: Vec::new(),
             visit_work,
+            spared: None,
+            prunes: true,
         }
+    }
+
+    /// Keeps a log for a proof, if `wanted`. No sweep may have been made yet.
+    #[must_use]
+    pub fn logged(self, wanted: bool) -> Self {
+        Self { state: self.state.logged(wanted), spared: wanted.then_some((0, 1)), ..self }
+    }
+
+    /// Moves the log to the meter, and returns the shifts that it still lacks to show the bound.
+    pub fn hand_over_log(&mut self, meter: &mut Meter<'_>) -> Log {
+        if let Some((own, log)) = self.state.log().zip(meter.log()) {
+            log.append(std::mem::take(own));
+        }
+        self.state.pending_shifts()
     }
 
     /// No assignment scores more, other than those that a sweep's threshold has ruled out.
@@ -65,26 +88,15 @@ impl DualAscent {
         &self.state
     }
 
-    /// Ends the ascent, and reports its net shifts to the budget's sink.
-    pub fn into_state(self, meter: &Meter<'_>) -> Reparameterization {
-        let state = self.state;
-        meter.budget().record(|sink| {
-            for variable in 0..state.network.variable_count() {
-                for &slot in state.incidence.of(variable) {
-                    sink(Step::Shift {
-                        factor: slot.factor(),
-                        variable,
-                        amounts: &state.shifts[state.slot_shifts(slot)],
-                    });
-                }
-            }
-        });
-        state
+    /// Ends the ascent.
+    pub fn into_state(self) -> Reparameterization {
+        self.state
     }
 
     /// Visits every variable once, and drops the states that cannot score above `threshold`.
     pub fn sweep(&mut self, threshold: Weight, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         let primed = std::mem::take(&mut self.primed);
+        self.begin_sweep();
         for variable in self.order() {
             let (before, after) = (usize::from(!self.forward), usize::from(self.forward));
             let leads = |ends: [u32; 2], side: usize| ends[side] as usize != variable;
@@ -103,6 +115,7 @@ impl DualAscent {
     /// variable that is decided with the same strictly best state in all its terms.
     pub fn spread(&mut self, threshold: Weight, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         self.primed = false;
+        self.begin_sweep();
         for variable in self.order() {
             self.collect(variable, threshold, meter, |_| true)?;
             self.distribute(variable, self.state.incidence.of(variable).len() + 1, |_| true);
@@ -114,6 +127,12 @@ impl DualAscent {
     /// Moves what `factor` knows about the variable at `position` into that variable.
     pub fn collect_slot(&mut self, factor: usize, position: usize) {
         self.state.collect(factor, position);
+    }
+
+    fn begin_sweep(&mut self) {
+        if let Some((hopeless, choices)) = self.spared.as_mut().map(std::mem::take) {
+            self.prunes = WORTH_LOGGING.0 * hopeless >= choices;
+        }
     }
 
     /// The variables in the order of the next sweep.
@@ -138,12 +157,18 @@ impl DualAscent {
         }
         let network = &mut self.state.network;
         network.normalize_unary(variable);
-        let least = threshold - network.constant;
-        for (state, score) in network.unary_mut(variable).iter_mut().enumerate() {
-            if *score <= least && !is_forbidden(*score) {
-                meter.record(Step::Drop { variable, state, reason: Reason::Bounded });
-                *score = FORBIDDEN;
+        let mut least = threshold - network.constant;
+        if let Some((hopeless, choices)) = &mut self.spared {
+            let live = network.unary(variable).iter().filter(|&&score| !is_forbidden(score));
+            *choices += live.clone().count().saturating_sub(1);
+            if !self.prunes {
+                *hopeless += live.filter(|&&score| score <= least).count();
+                least = least.min(WORTH_LOGGING.1);
             }
+            self.state.log_drops(variable, least);
+        }
+        for score in self.state.network.unary_mut(variable) {
+            *score = if *score <= least { FORBIDDEN } else { *score };
         }
         meter.tick(self.visit_work)
     }

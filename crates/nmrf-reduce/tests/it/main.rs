@@ -2,10 +2,7 @@
 
 mod junction;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use nmrf_core::{Budget, FORBIDDEN, Goal, Meter, Network, Step, Weight};
+use nmrf_core::{Budget, FORBIDDEN, Goal, Meter, Network, Weight};
 use nmrf_reduce::{Blocks, Components, Lift, Planner, variable_graph};
 use nmrf_testkit::Rng;
 use nmrf_testkit::networks::{best_weight, random_network};
@@ -58,7 +55,7 @@ fn merging_factors() {
     check(
         |network| network.graph.factor_count(),
         |mut network, _, _| {
-            nmrf_reduce::merge_factors(&mut network);
+            nmrf_reduce::merge_factors(&mut network, None);
             network
         },
     );
@@ -68,7 +65,7 @@ fn merging_factors() {
 fn restricting() {
     check(
         |network| network.unaries().len(),
-        |network, lift, _| nmrf_reduce::restrict(network, lift),
+        |network, lift, _| nmrf_reduce::restrict(network, lift, None),
     );
 }
 
@@ -99,11 +96,7 @@ fn simplifying() {
 
 #[test]
 fn a_plan_eliminates_everything_and_later_plans_are_no_worse() {
-    let eliminated = Arc::new(AtomicUsize::new(0));
-    let count = Arc::clone(&eliminated);
-    let budget = Budget::default().with_sink(move |step| {
-        _ = count.fetch_add(matches!(step, Step::Eliminate(_)).into(), Ordering::Relaxed)
-    });
+    let budget = Budget::default();
     for seed in 0..200 {
         let (network, _) = random_network(seed);
         let (variables, mut planner, mut work) =
@@ -125,7 +118,7 @@ fn a_plan_eliminates_everything_and_later_plans_are_no_worse() {
             &mut budget.meter(),
         );
         assert_eq!(
-            (rest.variable_count(), eliminated.swap(0, Ordering::Relaxed)),
+            (rest.variable_count(), planner.best().unwrap().order.len()),
             (0, variables),
             "seed {seed}"
         );

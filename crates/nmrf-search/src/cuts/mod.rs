@@ -3,6 +3,7 @@
 mod branching;
 mod cliques;
 mod cycles;
+mod recorder;
 mod relaxation;
 mod rounds;
 

@@ -15,8 +15,10 @@
 
 use std::hash::BuildHasher;
 
-use nmrf_core::{Meter, Stopped, Weight};
+use nmrf_core::{Log, Meter, Stopped, Weight};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::recorder::Recorder;
 
 /// How far one proximal step moves a column whose reduced cost is typical.
 const STEP: f64 = 3.0;
@@ -92,6 +94,15 @@ struct Constraint {
     hash: u64,
 }
 
+impl Constraint {
+    /// The multiplier in the units of the objective.
+    #[inline]
+    fn weight(&self, step: f64) -> Weight {
+        const LARGEST: f64 = (1_u64 << 62) as f64;
+        (self.multiplier / step).clamp(-LARGEST, LARGEST) as Weight
+    }
+}
+
 /// Maximises a linear objective over columns between 0 and 1, subject to rows.
 #[derive(Clone, Debug)]
 pub struct Relaxation {
@@ -105,6 +116,7 @@ pub struct Relaxation {
     known: FxHashSet<u64>,
     reduced: Vec<i128>,
     loads: Vec<f64>,
+    pub(super) recorder: Option<Box<Recorder>>,
 }
 
 impl Relaxation {
@@ -127,6 +139,28 @@ impl Relaxation {
             constraints: Vec::new(),
             terms: Vec::new(),
             known: FxHashSet::default(),
+            recorder: None,
+        }
+    }
+
+    /// Logs a proof from now on, after the lines of `opening`. `cells` has the first and the last
+    /// cell that each column stands for.
+    pub fn start_log(&mut self, cells: Vec<[usize; 2]>, opening: Log) {
+        self.recorder = Some(Box::new(Recorder::new(cells, opening, self.row_count())));
+    }
+
+    /// If a proof is logged, has `write` give the line that defines the row which was added last.
+    #[inline]
+    pub fn justify(&mut self, write: impl FnOnce(&mut Log)) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.justify(write);
+        }
+    }
+
+    /// If a proof is logged, keeps the current multipliers for it.
+    pub(super) fn remember(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.remember(self.constraints.iter().map(|own| own.weight(self.step)));
         }
     }
 
@@ -200,6 +234,7 @@ impl Relaxation {
         let length: f64 =
             row.terms.iter().map(|&(_, coefficient)| f64::from(coefficient).powi(2)).sum();
         let (constant, len) = (row.constant.into(), row.terms.len() as u32);
+        self.recorder.iter_mut().for_each(|recorder| recorder.rows.push(None));
         self.constraints.push(Constraint {
             multiplier: 0.0,
             floor,
@@ -215,12 +250,18 @@ impl Relaxation {
 
     /// Drops the cuts that have had no multiplier for some calls.
     pub fn purge(&mut self) {
-        let (mut read, mut written) = (0, 0);
-        self.constraints.retain_mut(|constraint| {
-            let terms = read..read + constraint.len as usize;
-            read = terms.end;
+        for constraint in &mut self.constraints {
             constraint.age =
                 constraint.age.map(|age| if constraint.multiplier > 0.0 { 0 } else { age + 1 });
+        }
+        if let Some(recorder) = &mut self.recorder {
+            let mut ages = self.constraints.iter().map(|constraint| constraint.age);
+            recorder.rows.retain(|_| ages.next().flatten() < Some(OLDEST));
+        }
+        let (mut read, mut written) = (0, 0);
+        self.constraints.retain(|constraint| {
+            let terms = read..read + constraint.len as usize;
+            read = terms.end;
             if constraint.age >= Some(OLDEST) {
                 self.known.remove(&constraint.hash);
                 return false;
@@ -264,7 +305,6 @@ impl Relaxation {
 
     /// An upper bound on the objective over all points that satisfy the rows, from the current multipliers.
     pub fn bound(&mut self, meter: &mut Meter<'_>) -> Weight {
-        const LARGEST: f64 = (1_u64 << 62) as f64;
         meter.count(self.sweep_work());
         self.reduced
             .iter_mut()
@@ -275,8 +315,7 @@ impl Relaxation {
         for constraint in &self.constraints {
             let terms;
             (terms, rest) = rest.split_at(constraint.len as usize);
-            let multiplier =
-                i128::from((constraint.multiplier / self.step).clamp(-LARGEST, LARGEST) as i64);
+            let multiplier = i128::from(constraint.weight(self.step));
             if multiplier != 0 {
                 total -= multiplier * i128::from(constraint.constant as i32);
                 for &(column, coefficient) in terms {

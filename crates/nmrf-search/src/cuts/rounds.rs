@@ -3,7 +3,7 @@
 //! A node takes rounds of some sweeps and some separation, for as long as its gap closes quickly.
 //! All cuts hold everywhere, so they and their multipliers carry over from node to node.
 
-use nmrf_core::{Meter, Stopped, Weight};
+use nmrf_core::{Log, Meter, Step, Stopped, Weight};
 
 use super::Relaxation;
 use super::branching::Pseudocosts;
@@ -15,6 +15,9 @@ const SWEEPS: usize = 12;
 const NODE_PATIENCE: (usize, f64) = (6, 0.15);
 /// The root's cuts serve the whole tree, and some come only from rare, wide searches.
 const ROOT_PATIENCE: (usize, f64) = (48, 0.02);
+
+/// A proof needs all multipliers of a round that fixes columns, so it waits for one free column in this many.
+const WORTH_LOGGING: usize = 8;
 
 /// Fixes a column of the relaxation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +69,8 @@ pub struct BranchAndCut<P> {
     contradiction: Option<usize>,
     /// The bound of the current node after each of its rounds.
     history: Vec<Weight>,
+    /// Whether an earlier round had a better bound than the last.
+    is_past_best: bool,
 }
 
 impl<P: Polytope> BranchAndCut<P> {
@@ -79,6 +84,7 @@ impl<P: Polytope> BranchAndCut<P> {
             levels: Vec::new(),
             contradiction: None,
             history: Vec::new(),
+            is_past_best: false,
         }
     }
 
@@ -94,13 +100,44 @@ impl<P: Polytope> BranchAndCut<P> {
     }
 
     /// Fixes the columns whose other end would take the relaxation's bound down by `gap` or more.
-    fn fix_by_reduced_cost(&mut self, gap: Weight) {
+    fn fix_by_reduced_cost(&mut self, gap: Weight, is_last_round: bool) {
+        if self.relaxation.recorder.is_some() && !self.log_fixings(gap, is_last_round) {
+            return;
+        }
         for column in 0..self.relaxation.column_count() {
             let reduced = self.relaxation.reduced_cost(column);
             if reduced.abs() >= gap && self.relaxation.fixed(column).is_none() {
                 self.fix(column, reduced > 0);
             }
         }
+    }
+
+    /// Logs what reduced costs fix, unless that is too little to be worth it.
+    fn log_fixings(&mut self, gap: Weight, is_last_round: bool) -> bool {
+        let relaxation = &mut self.relaxation;
+        let free = (0..relaxation.column_count()).filter(|&own| relaxation.fixed(own).is_none());
+        let costs = free.clone().map(|column| (column, relaxation.reduced_cost(column)));
+        let fixings =
+            Vec::from_iter(costs.filter(|own| own.1.abs() >= gap).map(|own| (own.0, own.1 > 0)));
+        let is_worth_it =
+            !fixings.is_empty() && (is_last_round || WORTH_LOGGING * fixings.len() >= free.count());
+        if is_worth_it {
+            relaxation
+                .recorder
+                .iter_mut()
+                .filter(|_| self.is_past_best)
+                .for_each(|own| _ = own.flush());
+            relaxation.remember();
+            relaxation
+                .recorder
+                .iter_mut()
+                .for_each(|own| own.decide(Step::Fix, fixings.iter().copied()));
+        }
+        is_worth_it
+    }
+
+    fn log_step(&mut self, step: Step) {
+        self.log().into_iter().for_each(|log| _ = log.step(step));
     }
 
     /// Whether the last rounds closed too little of the gap to go on.
@@ -120,6 +157,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
     type Solution = P::Solution;
 
     fn push(&mut self, Fixing { column, value }: Fixing) {
+        if let Some(recorder) = &mut self.relaxation.recorder {
+            recorder.decide(Step::Branch, [(column as usize, value)]);
+        }
         self.levels.push(self.trail.len());
         self.history.clear();
         match self.relaxation.fixed(column as usize) {
@@ -129,7 +169,12 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         }
     }
 
+    fn log(&mut self) -> Option<&mut Log> {
+        self.relaxation.recorder.as_mut().map(|recorder| recorder.flush())
+    }
+
     fn pop(&mut self) {
+        self.log_step(Step::Back);
         self.contradiction.take_if(|level| *level == self.levels.len());
         let start = self.levels.pop().expect("the driver pops what it has pushed");
         self.trail.drain(start..).for_each(|column| self.relaxation.fix(column as usize, None));
@@ -142,6 +187,7 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         meter: &mut Meter<'_>,
     ) -> Result<Evaluation<Self>, Stopped> {
         if self.contradiction.is_some() {
+            self.log_step(Step::Bound);
             return Ok(Evaluation::Pruned);
         }
         if !self.history.is_empty() {
@@ -153,12 +199,17 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         let scaled = self.relaxation.bound(meter);
         let bound = self.history.last().map_or(Weight::MAX, |&last| last).min(scaled >> P::SHIFT);
         self.history.push(bound);
+        self.is_past_best = bound < scaled >> P::SHIFT;
+        if !self.is_past_best {
+            self.relaxation.remember();
+        }
         if bound <= threshold {
             self.pseudocosts.observe(self.levels.len(), threshold);
             return Ok(Evaluation::Pruned);
         }
-        self.fix_by_reduced_cost(scaled + 1 - ((threshold + 1) << P::SHIFT));
-        if !self.has_tailed_off(threshold) {
+        let is_last_round = self.has_tailed_off(threshold);
+        self.fix_by_reduced_cost(scaled + 1 - ((threshold + 1) << P::SHIFT), is_last_round);
+        if !is_last_round {
             let found = self
                 .history
                 .len()
@@ -178,6 +229,7 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
                 }
             }
             None => {
+                self.log_step(Step::Score);
                 let (solution, score) = self.polytope.round(&self.relaxation, meter);
                 Evaluation::Solved(solution, score)
             }

@@ -13,12 +13,13 @@ pub(super) struct Open {
 
 impl Open {
     pub fn new(mut whole: Network, meter: &mut Meter<'_>) -> Self {
-        nmrf_reduce::merge_factors(&mut whole);
+        nmrf_reduce::merge_factors(&mut whole, None);
         _ = nmrf_reduce::propagate_zeros(&mut whole, meter);
         let is_open = |&variable: &usize| whole.live_states(variable).nth(1).is_some();
         let variables = (0..whole.variable_count()).filter(is_open).collect();
-        let mut network = nmrf_reduce::restrict(whole.clone(), &mut nmrf_reduce::Lift::default());
-        nmrf_reduce::merge_factors(&mut network);
+        let mut network =
+            nmrf_reduce::restrict(whole.clone(), &mut nmrf_reduce::Lift::default(), None);
+        nmrf_reduce::merge_factors(&mut network, None);
         Self { network, whole, variables }
     }
 

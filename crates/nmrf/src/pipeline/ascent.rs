@@ -7,6 +7,7 @@ use nmrf_map::Annealing;
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
 
+use super::argument::Argument;
 use super::{Answer, Pipeline};
 use crate::Technique;
 
@@ -49,6 +50,24 @@ impl Bounding {
         assignment
     }
 
+    /// Ends the ascent with its own answer.
+    fn finish(mut self, meter: &mut Meter<'_>) -> Answer {
+        let shifts = self.ascent.hand_over_log(meter);
+        if let Some(log) = meter.log() {
+            log.append(shifts);
+        }
+        self.answer
+    }
+
+    /// Ends the ascent with the network that it has made.
+    pub fn into_network(self, meter: &mut Meter<'_>) -> (Network, Goal, Answer) {
+        (
+            self.ascent.into_state().into_network(self.goal.threshold(), meter.log()),
+            self.goal,
+            self.answer,
+        )
+    }
+
     fn choices(&self) -> usize {
         self.ascent.state().network.choices()
     }
@@ -67,7 +86,20 @@ impl Pipeline<'_> {
         if Reparameterization::memory(&network) > room || (size > LARGE && meter.is_stopped()) {
             return answer.merged(goal, guess(network, goal, meter));
         }
-        let mut bounding = Bounding { ascent: DualAscent::new(network), goal, answer };
+        let ascent = DualAscent::new(network).logged(meter.is_logged());
+        let mut argument = Argument::default();
+        let answer = self.ascend(Bounding { ascent, goal, answer }, &mut argument, meter);
+        argument.conclude(answer.bound, meter);
+        answer
+    }
+
+    fn ascend(
+        &mut self,
+        mut bounding: Bounding,
+        argument: &mut Argument,
+        meter: &mut Meter<'_>,
+    ) -> Answer {
+        let size = bounding.ascent.state().network.work() as u64;
         let mut planner = Planner::default();
         let choices = bounding.choices();
         let (mut sweeps, mut checkpoint) = (0, (SWEEPS, bounding.ascent.bound()));
@@ -80,19 +112,12 @@ impl Pipeline<'_> {
             bounding.decode(meter);
             self.report(&bounding.answer, meter);
             if bounding.is_done(meter) {
-                return bounding.answer;
+                return bounding.finish(meter);
             }
             if 3 * bounding.choices() < 2 * choices && self.options.uses(Technique::Simplification)
             {
-                let Bounding { ascent, goal, answer } = bounding;
-                return answer.merged(
-                    goal,
-                    self.solve(
-                        ascent.into_state(meter).into_network(goal.threshold()),
-                        goal,
-                        meter,
-                    ),
-                );
+                let (network, goal, answer) = bounding.into_network(meter);
+                return answer.merged(goal, self.solve(network, goal, meter));
             }
             if sweeps < checkpoint.0 {
                 continue;
@@ -107,22 +132,14 @@ impl Pipeline<'_> {
                     meter,
                 )
             {
-                let Bounding { ascent, goal, answer } = bounding;
-                return answer.merged(
-                    goal,
-                    self.eliminate(
-                        ascent.into_state(meter).into_network(goal.threshold()),
-                        order,
-                        goal,
-                        meter,
-                    ),
-                );
+                let (network, goal, answer) = bounding.into_network(meter);
+                return answer.merged(goal, self.eliminate(network, order, goal, meter));
             }
             let stalled = sweeps >= LEAST_SWEEPS
                 && checkpoint.1 - bound <= (bound - bounding.goal.cutoff()) / LEAST_GAIN;
             if sweeps >= LEAST_SWEEPS && self.options.uses(Technique::CoreSolving) {
                 meter.limited(if stalled { u64::MAX } else { effort }, |meter| {
-                    self.solve_core(&mut bounding, meter)
+                    self.solve_core(&mut bounding, argument, meter)
                 });
             }
             if stalled || bounding.is_done(meter) {
@@ -136,9 +153,9 @@ impl Pipeline<'_> {
         let is_done = bounding.is_done(meter);
         let best = (&mut bounding.answer, &mut bounding.goal);
         if is_done || self.solve_stalled(bounding.ascent.state(), best, meter) {
-            bounding.answer
+            bounding.finish(meter)
         } else {
-            self.search(bounding, planner, meter)
+            self.search(bounding, planner, argument, meter)
         }
     }
 

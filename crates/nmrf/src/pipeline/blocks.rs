@@ -32,7 +32,11 @@ impl Pipeline<'_> {
         folding: Folding,
         meter: &mut Meter<'_>,
     ) -> Result<Answer, Box<Network>> {
-        if self.depth >= DEEPEST || !self.options.uses(crate::Technique::Splitting) {
+        // A proof has no step for this.
+        if self.depth >= DEEPEST
+            || meter.is_logged()
+            || !self.options.uses(crate::Technique::Splitting)
+        {
             return Err(Box::new(network));
         }
         let least_outside =

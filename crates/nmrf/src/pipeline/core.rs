@@ -13,7 +13,9 @@ use nmrf_core::{Meter, Reparameterization, Step};
 use nmrf_message::DualAscent;
 
 use super::Pipeline;
+use super::argument::Argument;
 use super::ascent::Bounding;
+use super::parts::log_part;
 use super::progress::Frame;
 
 /// The sweeps that break the ties which sequential ascent leaves.
@@ -21,7 +23,12 @@ const SPREADS: usize = 2;
 
 impl Pipeline<'_> {
     /// Stops when the goal is met, the meter stops, or the core has a third of the variables.
-    pub(super) fn solve_core(&mut self, bounding: &mut Bounding, meter: &mut Meter<'_>) {
+    pub(super) fn solve_core(
+        &mut self,
+        bounding: &mut Bounding,
+        argument: &mut Argument,
+        meter: &mut Meter<'_>,
+    ) {
         let threshold = bounding.goal.threshold();
         if (0..SPREADS).try_for_each(|_| bounding.ascent.spread(threshold, meter)).is_err() {
             return;
@@ -35,11 +42,13 @@ impl Pipeline<'_> {
                 return;
             }
             let factors = collect_boundary(&mut bounding.ascent, &core, &in_core);
-            let relaxation =
-                bounding.ascent.state().extract(&core, &factors, bounding.goal.threshold());
-            meter.record(Step::Split(&core));
             let outer = self.reporter.enter(Frame { value: None, bound: Some(0) });
-            let found = self.solve(relaxation, bounding.goal, meter);
+            let (found, steps) = meter.apart(|meter| {
+                let (state, goal) = (bounding.ascent.state(), bounding.goal);
+                meter.log().into_iter().for_each(|log| log_part(log, &core, &factors));
+                let relaxation = state.extract(&core, &factors, goal.threshold(), meter.log());
+                self.solve(relaxation, goal, meter)
+            });
             self.reporter.leave(outer);
             if let Some((states, _)) = &found.best {
                 core.iter()
@@ -48,7 +57,13 @@ impl Pipeline<'_> {
                 let (polished, value) = bounding.ascent.polish(assignment.clone(), meter);
                 bounding.answer.offer(&mut bounding.goal, value, || polished);
             }
+            let before = bounding.answer.bound;
             bounding.answer.tighten(&bounding.goal, found.bound);
+            if meter.is_logged() && bounding.answer.bound < before {
+                let mut log = bounding.ascent.hand_over_log(meter);
+                log.step(Step::Split).append(steps).step(Step::End).step(Step::End);
+                argument.keep(bounding.answer.bound, log, meter);
+            }
             self.report(&bounding.answer, meter);
         }
     }

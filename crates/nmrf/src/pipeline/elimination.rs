@@ -1,6 +1,6 @@
 //! Decides when dynamic programming is the cheaper way, and runs it.
 
-use nmrf_core::{Goal, Meter, Network, Stage, Weight, limits};
+use nmrf_core::{Goal, Log, Meter, Network, Stage, Weight, limits};
 use nmrf_reduce::{Lift, Plan, Planner};
 
 use super::{Answer, Pipeline};
@@ -69,17 +69,17 @@ pub(super) fn plan_for_mini_buckets(
     while planner.advance(network, 1e6 * effort as f64, meter) {}
 }
 
-/// Spends `effort` on mini-buckets along `plan`, and on the search that they guide.
+/// Spends `effort` on mini-buckets along `plan`, and on the search that they guide. Their steps are not logged, but returned.
 pub(super) fn search_with_mini_buckets(
     network: &Network,
     plan: &Plan,
     goal: Goal,
     effort: u64,
     meter: &mut Meter<'_>,
-) -> Answer {
+) -> (Answer, Log) {
     let room = (meter.budget().memory() / size_of::<Weight>() / 4).min(limits::ENTRIES) as f64;
     let largest = plan.largest_within((effort as f64 / 4.0).min(room));
-    meter.limited(effort, |meter| {
-        nmrf_map::and_or_search(network, &plan.order, largest, goal, meter)
-    })
+    let search =
+        |meter: &mut Meter<'_>| nmrf_map::and_or_search(network, &plan.order, largest, goal, meter);
+    meter.apart(|meter| meter.limited(effort, search))
 }

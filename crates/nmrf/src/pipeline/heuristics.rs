@@ -82,7 +82,7 @@ impl<'a> Heuristics<'a> {
         if (gap / 16..gap).contains(&self.penalty) && self.penalty > 2 {
             let (cutoff, mut own) =
                 (self.network.constant - self.penalty / 2, Answer::bounded(Weight::MAX));
-            let hard = Reparameterization::new(self.network.clone()).into_network(cutoff);
+            let hard = Reparameterization::new(self.network.clone()).into_network(cutoff, None);
             own.best = self.solve_aside(hard, Goal::exact(cutoff), 4 * effort, meter).best;
             answer.absorb(goal, own);
             self.fatigue[1] -= 1;

@@ -3,6 +3,7 @@
 //! Each stage hands a smaller network back to [`Pipeline::solve`]. It is smaller by a fixed
 //! fraction, so the recursion is only as deep as the logarithm of the model's size.
 
+mod argument;
 mod ascent;
 mod blocks;
 pub(crate) mod core;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use nmrf_core::{Goal, Meter, Stage, Step, Weight};
+use nmrf_core::{Goal, Log, Meter, Stage, Step, Weight};
 use nmrf_reduce::Components;
 
 use super::progress::Frame;
@@ -40,6 +40,13 @@ fn narrow(total: i128) -> Weight {
     total.max(nmrf_core::FORBIDDEN.into()) as Weight
 }
 
+/// Opens the proof of a part.
+pub(super) fn log_part(log: &mut Log, variables: &[usize], factors: &[usize]) {
+    log.step(Step::Part)
+        .indices([variables.len()])
+        .indices(variables.iter().chain(factors).copied());
+}
+
 impl Pipeline<'_> {
     /// Solves a network of `variables` variables that is `constant` plus `parts`, smallest first.
     pub(super) fn solve_components(
@@ -54,10 +61,15 @@ impl Pipeline<'_> {
         let count = parts.variables().len();
         let mut answers: Vec<Answer> = vec![Answer::bounded(0); count];
         let mut totals = Totals { value: constant.into(), unsolved: count, bound: constant.into() };
+        let mut proofs = vec![None; if meter.is_logged() { count } else { 0 }];
         let mut queue: VecDeque<_> = (0..count).map(|index| (index, 0)).collect();
         while let Some((index, round)) = queue.pop_front()
             && !goal.is_met_by(narrow(totals.bound))
         {
+            let mut proof = Log::default();
+            if meter.is_logged() {
+                log_part(&mut proof, &parts.variables()[index], parts.factors(index));
+            }
             let network = if queue.is_empty() { parts.take(index) } else { parts.copy(index) };
             let range = totals.value().unwrap_or(goal.cutoff())..=narrow(totals.bound);
             let answer = &mut answers[index];
@@ -66,7 +78,6 @@ impl Pipeline<'_> {
                 .for_part(goal.threshold() - narrow(totals.bound), range, count)
                 .with_step(network.step());
             answer.value().into_iter().for_each(|value| _ = own.raise(value));
-            meter.record(Step::Split(&parts.variables()[index]));
             let outer = self
                 .reporter
                 .enter(Frame { value: totals.value(), bound: Some(narrow(totals.bound)) });
@@ -76,14 +87,23 @@ impl Pipeline<'_> {
             } else {
                 u64::MAX
             };
-            let found = meter.limited(effort, |meter| self.solve_simplified(network, own, meter));
+            let solve = |meter: &mut Meter<'_>| self.solve_simplified(network, own, meter);
+            let ((found, steps), before) =
+                (meter.apart(|meter| meter.limited(effort, solve)), answer.bound);
             answer.absorb(&mut own, found);
+            if meter.is_logged() && answer.bound < before {
+                proof.append(steps).step(Step::End);
+                proofs[index] = Some(proof);
+            }
             queue.extend(
                 (is_limited && !own.is_met_by(answer.bound) && !meter.is_stopped())
                     .then_some((index, round + 1)),
             );
             self.reporter.leave(outer);
             totals.count(answer, 1);
+        }
+        if let Some(log) = meter.log() {
+            proofs.into_iter().flatten().fold(log.step(Step::Split), Log::append).step(Step::End);
         }
         let mut whole = Answer::bounded(constant.max(goal.cutoff()));
         if let Some(value) = totals.value() {

@@ -10,6 +10,7 @@ use nmrf_map::{CutSearch, Engine, SoftArcSearch, SpinSearch};
 use nmrf_reduce::{Plan, Planner};
 use nmrf_search::Search;
 
+use super::argument::Argument;
 use super::ascent::Bounding;
 use super::blocks::Folding;
 use super::elimination::{plan_for_mini_buckets, search_with_mini_buckets};
@@ -93,6 +94,9 @@ struct Portfolio<'a> {
     planner: Planner,
     goal: Goal,
     answer: Answer,
+    argument: &'a mut Argument,
+    /// The runner that has the best bound, unless the argument has it.
+    leader: Option<Stage>,
 }
 
 impl Portfolio<'_> {
@@ -101,6 +105,20 @@ impl Portfolio<'_> {
         self.planner
             .best()
             .filter(|plan| self.mini_buckets.is_some() && plan.work < NEARLY_EXACT * effort as f64)
+    }
+
+    /// Ends the runners that `is_over` picks, and keeps the leader's proof if it is one of them.
+    fn retire(&mut self, meter: &mut Meter<'_>, is_over: impl Fn(&mut Runner) -> bool) {
+        for mut runner in self.runners.extract_if(.., |runner| is_over(runner)) {
+            if self.leader.take_if(|stage| *stage == runner.stage).is_some() {
+                self.argument.keep(self.answer.bound, runner.engine.take_log(), meter);
+            }
+        }
+    }
+
+    fn finish(mut self, meter: &mut Meter<'_>) -> Answer {
+        self.retire(meter, |_| true);
+        self.answer
     }
 
     /// Sets the shares of the next round.
@@ -123,10 +141,11 @@ impl Pipeline<'_> {
         &mut self,
         bounding: Bounding,
         mut planner: Planner,
+        argument: &mut Argument,
         meter: &mut Meter<'_>,
     ) -> Answer {
-        let Bounding { ascent, goal, answer } = bounding;
-        let network = Arc::new(ascent.into_state(meter).into_network(goal.threshold()));
+        let (network, goal, answer) = bounding.into_network(meter);
+        let network = Arc::new(network);
         if let Some(order) = self.affordable_order(
             &mut planner,
             &network,
@@ -149,6 +168,8 @@ impl Pipeline<'_> {
             planner,
             goal,
             answer,
+            argument,
+            leader: None,
         };
         let (first_gap, mut effort) =
             (network.constant - goal.cutoff(), FIRST_PASSES * network.work() as u64);
@@ -157,16 +178,21 @@ impl Pipeline<'_> {
         loop {
             self.play_round(&mut portfolio, effort, meter);
             let goal = portfolio.goal;
-            if goal.is_met_by(portfolio.answer.bound) || meter.is_stopped() {
-                return portfolio.answer;
+            let room = meter.budget().memory() / 4;
+            portfolio.retire(meter, |runner| runner.engine.log_size() > room);
+            if goal.is_met_by(portfolio.answer.bound)
+                || meter.is_stopped()
+                || portfolio.runners.is_empty()
+            {
+                return portfolio.finish(meter);
             }
             effort = effort.saturating_mul(2);
             if network.constant - goal.cutoff() < first_gap / RESTART
                 && self.options.uses(Technique::Simplification)
             {
-                let answer = { portfolio }.answer;
+                let answer = portfolio.finish(meter);
                 let tighter = Reparameterization::new(Arc::unwrap_or_clone(network))
-                    .into_network(goal.threshold());
+                    .into_network(goal.threshold(), meter.log());
                 return answer.merged(goal, self.solve(tighter, goal, meter));
             }
             if let Some(graph) = graph.clone()
@@ -179,10 +205,9 @@ impl Pipeline<'_> {
             if let Some(order) =
                 self.affordable_order(&mut portfolio.planner, &network, effort, meter)
             {
-                portfolio.runners.clear();
-                return portfolio
-                    .answer
-                    .merged(goal, self.eliminate(Network::clone(&network), order, goal, meter));
+                let (order, answer) = (order.to_vec(), portfolio.finish(meter));
+                return answer
+                    .merged(goal, self.eliminate(Network::clone(&network), &order, goal, meter));
             }
         }
     }
@@ -212,7 +237,8 @@ impl Pipeline<'_> {
             }
         }
         if cuts {
-            let search = Search::new(CutSearch::root(Arc::clone(network)), goal, bound);
+            let search =
+                Search::new(CutSearch::root(Arc::clone(network), meter.is_logged()), goal, bound);
             runners
                 .push(Runner { most_threads: copies, ..Runner::new(Stage::Cuts, search, bound) });
             // With pairs of spins alone, the relaxation is small and nothing else comes near it.
@@ -221,7 +247,9 @@ impl Pipeline<'_> {
             }
         }
         if uses(Technique::SoftArcSearch) || runners.is_empty() {
-            let root = SoftArcSearch::new(Reparameterization::new(Network::clone(network)));
+            let root = SoftArcSearch::new(
+                Reparameterization::new(Network::clone(network)).logged(meter.is_logged()),
+            );
             runners.insert(0, Runner::new(Stage::Search, Search::new(root, goal, bound), bound));
         }
         (runners, (uses(Technique::MiniBuckets) && fits).then_some(Standing::new(bound)))
@@ -259,10 +287,15 @@ impl Pipeline<'_> {
                 })
             }
         };
-        if let (Some(standing), Some(found)) = (&mut portfolio.mini_buckets, found) {
+        if let (Some(standing), Some((found, steps))) = (&mut portfolio.mini_buckets, found) {
             self.route.visit(Stage::MiniBuckets);
             standing.record(found.bound);
+            let before = portfolio.answer.bound;
             portfolio.answer.absorb(&mut portfolio.goal, found);
+            if portfolio.answer.bound < before {
+                portfolio.argument.keep(portfolio.answer.bound, steps, meter);
+                portfolio.leader = None;
+            }
         }
         self.report(&portfolio.answer, meter);
         portfolio.judge(effort);
@@ -275,7 +308,7 @@ impl Pipeline<'_> {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> bool {
-        let Portfolio { runners, heuristics, goal, answer, .. } = portfolio;
+        let Portfolio { runners, heuristics, goal, answer, leader, .. } = portfolio;
         for Runner { stage, engine, standing, most_threads } in runners {
             if goal.is_met_by(answer.bound) || meter.is_stopped() {
                 break;
@@ -287,7 +320,9 @@ impl Pipeline<'_> {
                 meter.narrowed(*most_threads, |meter| engine.advance(*goal, meter, &listener))
             });
             standing.record(found.bound);
+            let before = answer.bound;
             answer.absorb(goal, found);
+            *leader = if answer.bound < before { Some(*stage) } else { *leader };
         }
         heuristics
             .iter_mut()

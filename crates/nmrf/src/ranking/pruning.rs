@@ -38,7 +38,7 @@ pub(crate) fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Mete
             space.drop_states(|at| is_forbidden(unaries[at]));
             return space.shrink(meter);
         }
-        space.network = ascent.into_state(meter).into_network(floor);
+        space.network = ascent.into_state().into_network(floor, None);
         space.shrink(meter);
     }
 }

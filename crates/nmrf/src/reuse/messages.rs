@@ -171,7 +171,7 @@ impl KeptMessages {
         let (floor, bound) = (self.goal.cutoff(), self.ascent.bound());
         let goal = self.goal.for_part(floor, bound..=bound, GAP_SHARE);
         let found =
-            pipeline.solve(self.ascent.state().extract(&open, &factors, floor), goal, meter);
+            pipeline.solve(self.ascent.state().extract(&open, &factors, floor, None), goal, meter);
         if let Some((states, _)) = &found.best {
             open.iter().zip(states).for_each(|(&own, &state)| self.assignment[own] = state);
         }

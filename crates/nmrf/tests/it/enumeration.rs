@@ -1,11 +1,10 @@
 //! The solver against enumeration on seeded models.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use approx::assert_abs_diff_eq;
-use nmrf::{Budget, Evidence, Interrupt, Model, Options, Outcome, Status, Technique};
+use nmrf::{Budget, Evidence, Model, Options, Outcome, Status, Technique};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::{Shape, best_score, random_evidence, random_model};
 
@@ -101,22 +100,15 @@ fn progress_is_valid_and_never_worsens() {
 }
 
 #[test]
-fn an_interrupt_at_any_step_leaves_a_valid_answer() {
+fn a_stop_at_any_step_leaves_a_valid_answer() {
     let mut stopped = 0;
     for seed in 0..150 {
         let mut rng = Rng::with_seed(seed);
         let model = nmrf_testkit::families::mixed_clusters(&mut rng, 4);
         let evidence = Evidence::new();
         let exact = nmrf::map(&model, &evidence, &Options::default(), &Budget::default());
-        let (interrupt, steps) = (Interrupt::default(), AtomicUsize::new(rng.usize(..400)));
-        let budget = Budget::default()
-            .with_interrupt(interrupt.clone())
-            .with_threads(NonZeroUsize::new(rng.usize(1..3)).unwrap());
-        let budget = budget.with_sink(move |_| {
-            if steps.fetch_sub(1, Ordering::Relaxed) == 0 {
-                interrupt.trigger();
-            }
-        });
+        let threads = NonZeroUsize::new(rng.usize(1..3)).unwrap();
+        let budget = Budget::default().with_tick_limit(rng.u64(..1 << 16)).with_threads(threads);
         let outcome = nmrf::map(&model, &evidence, &random_options(&mut rng), &budget);
         let status =
             check(&model, &evidence, exact.value().map(|value| value.to_f64()), &outcome, seed);

@@ -6,6 +6,7 @@ mod faults;
 mod fuzz;
 mod marginals;
 mod methods;
+mod proofs;
 mod queries;
 mod ranking;
 mod reuse;

@@ -258,7 +258,7 @@ fn parts(cases: &mut Cases) {
         let (network, quantization) = Network::from_model(&model, &Evidence::new());
         let bound = network.constant;
         let mut search =
-            Search::new(CutSearch::root(Arc::new(network)), quantization.goal(), bound);
+            Search::new(CutSearch::root(Arc::new(network), false), quantization.goal(), bound);
         search.run(&mut budget.meter(), &|_, _| {});
         Ok(search.into_bracket())
     });

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod check;
+mod error;
+mod proof;
+mod stable;
+
+pub use check::check;
+pub use error::CheckError;
+pub use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Status, Table, Weights};
+pub use proof::Proof;
+pub use stable::{StableSetModel, UnprovableWeights};
+
+/// The version of the format that is written. Every earlier one is read too.
+pub const VERSION: i64 = 1;

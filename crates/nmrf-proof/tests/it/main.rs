@@ -1,0 +1,223 @@
+//! Proofs written by hand, each step of which is then made to lie.
+
+use nmrf_proof::{Budget, CheckError, Evidence, Model, Number, Outcome, Status, Table, check};
+
+/// The score of one at the scale of these proofs.
+const ONE: i64 = 1 << 52;
+
+/// Three variables of two states, each pair of which gains 1 by differing. At most two pairs can.
+fn triangle() -> Model {
+    let mut model = Model::new();
+    (0..3).for_each(|_| _ = model.add_variable(2).unwrap());
+    for scope in [[0, 1], [1, 2], [0, 2]] {
+        model.add_factor(&scope, Table::log_potentials(&[0.0, 1.0, 1.0, 0.0])).unwrap();
+    }
+    model
+}
+
+/// Three variables that gain 1 in state 1, of which no two may be in it.
+fn rivals() -> Model {
+    let mut model = Model::new();
+    for variable in 0..3 {
+        model.add_variable(2).unwrap();
+        model.add_factor(&[variable], Table::log_potentials(&[0.0, 1.0])).unwrap();
+    }
+    for scope in [[0, 1], [1, 2], [0, 2]] {
+        model.add_factor(&scope, Table::probabilities(&[1.0, 1.0, 1.0, 0.0])).unwrap();
+    }
+    model
+}
+
+fn proof(model: &Model, bound: i64, steps: &str) -> String {
+    let head = format!("nmrf-proof 1;model 3 {};evidence;rounding 52 inf", model.factor_count());
+    let text = format!("{head};claim unknown;at-most {};{steps};end", bound * ONE);
+    text.replace("ONE", &ONE.to_string()).replace("TWO", &(2 * ONE).to_string()).replace(';', "\n")
+}
+
+fn run(model: &Model, text: &str) -> Result<Outcome<Vec<usize>>, CheckError> {
+    check(model, &Evidence::new(), text.as_bytes(), &Budget::default())
+}
+
+/// `steps` show the optimum `best`, and no less.
+fn shows(model: &Model, best: i64, steps: &str) {
+    assert_eq!(
+        run(model, &proof(model, best, steps)).unwrap().bound(),
+        Some(Number::Integer(best))
+    );
+    refused(model, best - 1, steps, "do not show the bound");
+}
+
+fn refused(model: &Model, bound: i64, steps: &str, cause: &str) {
+    let message = run(model, &proof(model, bound, steps)).unwrap_err().to_string();
+    assert!(message.contains(cause), "{steps}: {message}");
+}
+
+#[test]
+fn a_bound_needs_steps() {
+    refused(&triangle(), 2, "", "line 8: the steps do not show");
+}
+
+#[test]
+fn elimination_keeps_the_variable_out_of_its_result() {
+    shows(&triangle(), 2, "eliminate 0 1 2;eliminate 1 2;eliminate 2");
+    refused(&triangle(), 1, "eliminate 0 0 1 2", "repeated");
+    refused(&triangle(), 2, "eliminate 0 1;eliminate 1 2;eliminate 2", "do not show the bound");
+}
+
+#[test]
+fn a_dropped_state_leaves_its_bound_behind() {
+    let rest = "restrict 1;eliminate 0 1;eliminate 1";
+    refused(&triangle(), 2, &format!("drop 0 -1 1;{rest}"), "do not show the bound");
+    refused(&triangle(), 2, &format!("drop 0 0 1;{rest}"), "do not show the bound");
+    refused(&triangle(), 2, &format!("dominated 0 0 1;{rest}"), "not dominated");
+}
+
+#[test]
+fn shifts_may_not_make_an_entry_positive() {
+    shows(
+        &rivals(),
+        1,
+        &format!(
+            "shift 0 0 -ONE 0;shift 1 0 0 -ONE;apply {} 1;eliminate 0 1 2;eliminate 1 2",
+            -9 * ONE
+        ),
+    );
+    refused(&rivals(), 1, "shift 0 0 0 ONE;apply -TWO", "positive");
+    refused(&rivals(), 1, "shift 0 0 0 ONE;eliminate 0 1 2", "`apply` must come first");
+    refused(&rivals(), 1, "shift 0 0 0 4611686018427387904", "too large");
+    refused(&rivals(), 0, "apply 1;eliminate 0 1 2", "do not show the bound");
+}
+
+#[test]
+fn parts_share_nothing() {
+    let part = "part 3 0 1 2 0 1 2;eliminate 0 1 2;eliminate 1 2;end";
+    shows(&triangle(), 2, &format!("split;{part};end"));
+    refused(&triangle(), 1, &format!("split;{part};{part};end"), "in two parts");
+    refused(&triangle(), 1, "split;part 2 0 1 0 1;end;end", "leaves its part");
+}
+
+#[test]
+fn a_cycle_is_closed_and_odd() {
+    let with = |cycle: &str, multiplier: &str| {
+        format!("search;cuts;cycle {cycle};bound 0 {multiplier};end;end")
+    };
+    shows(&triangle(), 2, &with("1 3 0 1 3 5 1 1 1 5 2 1", "TWO"));
+    refused(&triangle(), 1, &with("1 3 0 1 3 5 1 1", "TWO"), "closed walk");
+    refused(&triangle(), 1, &with("1 3 0 1 3 5 1 1 1 5 2 0", "TWO"), "odd number");
+    refused(&triangle(), 1, &with("1 3 1 1 3 5 1 1 1 5 2 1", "TWO"), "lacks that variable");
+    refused(&triangle(), 1, &with("1 3 -1 1 3 5 1 1 1 5 2 1", "TWO"), "do not exclude");
+    refused(&triangle(), 1, &with("1 3 0 1 3 5 1 1 1 5 2 1", "-TWO"), "negative multiplier");
+}
+
+#[test]
+fn a_clique_has_only_conflicts() {
+    shows(&rivals(), 1, "search;cuts;clique 1 3 5;bound 0 TWO;end;end");
+    refused(&rivals(), 0, "search;cuts;clique 0 1 3 5;bound 0 TWO;end;end", "do not exclude");
+    refused(&rivals(), 0, "search;cuts;clique 1 1;bound 0 TWO;end;end", "repeated");
+}
+
+/// Both sides of a decision on each of `states` in turn, with `leaf` at the bottom.
+fn tree(states: &[usize], leaf: &str) -> String {
+    let Some((state, rest)) = states.split_first() else { return leaf.to_owned() };
+    [0, 1].map(|side| format!("branch {side} {state} {state};{};back", tree(rest, leaf))).join(";")
+}
+
+#[test]
+fn a_tree_covers_both_sides_of_each_decision() {
+    let whole = format!("search;cuts;{};end;end", tree(&[1, 3, 5], "score"));
+    shows(&triangle(), 2, &whole);
+    refused(&triangle(), 2, &whole.replacen("score", "", 1), "do not show the bound");
+    refused(
+        &triangle(),
+        2,
+        &whole.replacen("branch 1 1 1", "branch 0 1 1", 1),
+        "do not show the bound",
+    );
+    refused(
+        &triangle(),
+        2,
+        &format!("search;cuts;{};end;end", tree(&[1, 3], "score")),
+        "several states",
+    );
+    refused(&triangle(), 2, "search;arcs;back", "no decision");
+}
+
+#[test]
+fn a_fixing_needs_a_bound_from_its_own_branch() {
+    refused(
+        &rivals(),
+        0,
+        "search;cuts;bound;fix 0 1 1 0 3 3 0 5 5;score;end;end",
+        "do not show the bound",
+    );
+    refused(
+        &rivals(),
+        0,
+        "search;cuts;branch 0 1 1;bound;back;fix 0 3 3",
+        "`bound` must come first",
+    );
+}
+
+#[test]
+fn lemmas_close_the_gap_of_divided_buckets() {
+    let with = |loss: &str| format!("buckets {loss} 0 1 2;bucket 0 1 1;bucket 0 0 0;bucket 0 0 0");
+    shows(&triangle(), 2, &with("ONE"));
+    shows(&triangle(), 2, &with("TWO"));
+    refused(&triangle(), 2, &with("0"), "do not show the bound");
+}
+
+#[test]
+fn the_scale_is_not_the_prover_s_to_choose() {
+    let model = triangle();
+    for (exponent, cause) in [("rounding 3", "too coarse"), ("rounding 60", "too fine")] {
+        let text = proof(&model, 3, "").replace("rounding 52", exponent);
+        assert!(run(&model, &text).unwrap_err().to_string().contains(cause));
+    }
+    let text = proof(&model, 1, "eliminate 0 1 2;eliminate 1 2").replace(" inf", " 0.5");
+    assert!(run(&model, &text).unwrap_err().to_string().contains("do not show the bound"));
+}
+
+#[test]
+fn optimal_needs_the_bound_to_meet_the_solution() {
+    let model = triangle();
+    let with = |solution: &str| {
+        let steps = format!("{solution};eliminate 0 1 2;eliminate 1 2");
+        run(&model, &proof(&model, 2, &steps).replace("unknown", "optimal"))
+    };
+    assert_eq!(with("solution 0 1 0;value 2").unwrap().status(), Status::Optimal);
+    assert!(with("solution 0 0 0;value 2").unwrap_err().to_string().contains("scores 0"));
+    assert!(with("solution 0 0 0;value 0").unwrap_err().to_string().contains("does not meet"));
+}
+
+#[test]
+fn a_proof_reads_the_same_however_it_was_saved() {
+    let (model, steps) = (triangle(), "eliminate 0 1 2;eliminate 1 2");
+    let text = proof(&model, 2, steps);
+    for saved in [text.replace('\n', " \r\n\r\n"), text.replace(' ', " \t"), text.to_uppercase()] {
+        assert!(run(&model, &saved).is_ok(), "{saved}");
+    }
+    assert!(matches!(
+        run(&model, &text.replace("proof 1", "proof 2")),
+        Err(CheckError::Version(2))
+    ));
+    assert!(
+        run(&model, text.trim_end_matches("end")).unwrap_err().to_string().contains("cut short")
+    );
+}
+
+#[test]
+fn the_checker_takes_nothing_of_the_core_crate_but_the_model_and_the_answer() {
+    let allowed = "Budget Evidence Meter Model Number Outcome Route Status Step TableView";
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/check")).unwrap() {
+        let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        for import in source.split("nmrf_core::").skip(1) {
+            let names = import[..import.find(';').unwrap()].split(|own: char| !own.is_alphabetic());
+            assert!(
+                names
+                    .filter(|name| !name.is_empty())
+                    .all(|name| allowed.split(' ').any(|own| own == name)),
+                "{import:.80}"
+            );
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Logs a branch-and-cut search for a proof. Of all cuts and multipliers, only those that gave a node
+//! its best bound, or that fixed columns, are ever written.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use nmrf_core::{Log, Step, Weight};
+
+#[derive(Clone, Debug)]
+struct Reason {
+    /// Its line among the reasons.
+    line: Range<usize>,
+    /// Its row in the proof, once it has been used.
+    row: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Recorder {
+    pub log: Log,
+    /// The first and the last cell that each column stands for.
+    cells: Arc<[[usize; 2]]>,
+    lines: Log,
+    reasons: Vec<Reason>,
+    /// The reason of each row of the relaxation. The checker does without those that have none.
+    pub rows: Vec<Option<u32>>,
+    written: usize,
+    /// The reasons and multipliers of the node's best bound, unless the log has them.
+    best: Option<Vec<(u32, Weight)>>,
+}
+
+impl Recorder {
+    pub fn new(cells: Vec<[usize; 2]>, log: Log, rows: usize) -> Self {
+        let (lines, reasons) = (Log::default(), Vec::new());
+        Self {
+            log,
+            cells: cells.into(),
+            lines,
+            reasons,
+            rows: vec![None; rows],
+            written: 0,
+            best: None,
+        }
+    }
+
+    pub fn justify(&mut self, write: impl FnOnce(&mut Log)) {
+        let start = self.lines.size();
+        write(&mut self.lines);
+        self.rows.last_mut().into_iter().for_each(|row| *row = Some(self.reasons.len() as u32));
+        self.reasons.push(Reason { line: start..self.lines.size(), row: None });
+    }
+
+    /// Keeps the `multipliers` of all rows for the next [`flush`](Self::flush), in place of earlier ones.
+    pub fn remember(&mut self, multipliers: impl Iterator<Item = Weight>) {
+        let best = self.best.get_or_insert_default();
+        best.clear();
+        let used = self.rows.iter().zip(multipliers).filter(|&(_, multiplier)| multiplier != 0);
+        best.extend(used.filter_map(|(reason, multiplier)| Some(((*reason)?, multiplier))));
+    }
+
+    pub fn flush(&mut self) -> &mut Log {
+        if let Some(best) = self.best.take() {
+            let mut numbers = Vec::with_capacity(2 * best.len());
+            for (reason, multiplier) in best {
+                let Reason { line, row } = &mut self.reasons[reason as usize];
+                let row = *row.get_or_insert_with(|| {
+                    self.log.copy(&self.lines, line.clone());
+                    self.written += 1;
+                    self.written - 1
+                });
+                numbers.extend([row as Weight, multiplier]);
+            }
+            self.log.step(Step::Bound).numbers(numbers);
+        }
+        &mut self.log
+    }
+
+    /// Writes a step that fixes some columns.
+    pub fn decide(&mut self, step: Step, fixings: impl IntoIterator<Item = (usize, bool)>) {
+        self.flush().step(step);
+        for (column, value) in fixings {
+            self.log.indices([usize::from(value)]).indices(self.cells[column]);
+        }
+    }
+}
