@@ -2,16 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 use nmrf::graph::Graph;
-use nmrf::io::{
-    Conversion, GraphFormat, Graphs, ModelFormat, ModelOptions, TableOrder, UnknownName,
-    WeightedGraph,
-};
+use nmrf::io::{Conversion, GraphFormat, Graphs, ModelOptions, TableOrder, WeightedGraph};
 use nmrf::{Budget, Weights};
 
+use crate::format::Format;
 use crate::note;
 
 #[derive(clap::Args)]
@@ -34,40 +31,10 @@ pub struct Args {
     memory_limit: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
-enum Format {
-    Model(ModelFormat),
-    Graph(GraphFormat),
-}
-
-impl Format {
-    fn from_path(path: &Path) -> Option<Self> {
-        let model = ModelFormat::from_path(path).map(Self::Model);
-        model.or_else(|| GraphFormat::from_path(path).map(Self::Graph))
-    }
-}
-
-impl FromStr for Format {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Self, String> {
-        let refuse =
-            |model: UnknownName, graph| format!("for a model, {model}; for a graph, {graph}");
-        word.parse().map(Self::Model).or_else(|model| {
-            word.parse().map(Self::Graph).map_err(|graph: UnknownName| refuse(model, graph))
-        })
-    }
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let unnamed = |path: &Path, flag| {
-        anyhow!("{}: the name gives no format; choose one with {flag}", path.display())
-    };
-    let from = args.format.or(Format::from_path(&args.input));
-    let from = from.ok_or_else(|| unnamed(&args.input, "--format"))?;
+    let from = Format::choose(args.format, &args.input, "--format")?;
     let inherited = (args.output == Path::new("-")).then_some(from);
-    let to = args.to.or(Format::from_path(&args.output)).or(inherited);
-    let to = to.ok_or_else(|| unnamed(&args.output, "--to"))?;
+    let to = Format::choose(args.to.or(inherited), &args.output, "--to")?;
     nmrf::io::check_writable(&args.output)?;
     let budget = crate::solve_args::with_megabytes(Budget::default(), args.memory_limit);
     match (from, to) {

@@ -1,8 +1,10 @@
 //! The `nmrf` program.
 
+mod check;
 mod compile;
 mod convert;
 mod explain;
+mod format;
 mod graph;
 #[cfg(target_os = "linux")]
 mod huge_pages;
@@ -11,6 +13,7 @@ mod map;
 mod marginals;
 mod method_args;
 mod model_args;
+mod proof_args;
 mod solve_args;
 mod text;
 
@@ -39,6 +42,8 @@ enum Command {
     Compile(compile::Args),
     /// Writes a model or a graph in another format
     Convert(convert::Args),
+    /// Replays a proof against the original model or graph
+    Check(check::Args),
     /// Commands on graphs
     #[command(subcommand)]
     Graph(graph::Command),
@@ -48,6 +53,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut code = ExitCode::SUCCESS;
     let result = match Cli::parse().command {
         Command::Map(args) => map::run(&args, &mut out),
         Command::Explain(args) => explain::run(&args, &mut out),
@@ -55,6 +61,7 @@ fn main() -> ExitCode {
         Command::Graph(command) => graph::run(&command, &mut out),
         Command::Compile(args) => compile::run(&args, &mut out),
         Command::Convert(args) => convert::run(&args),
+        Command::Check(args) => check::run(&args, &mut out).map(|own| code = own),
         Command::Completions { shell } => completions(shell, &mut out),
     };
     match result.and(out.flush().map_err(Into::into)) {
@@ -64,7 +71,7 @@ fn main() -> ExitCode {
             note(format_args!("error: {place}{error}"));
             ExitCode::from(2)
         }
-        _ => ExitCode::SUCCESS,
+        _ => code,
     }
 }
 

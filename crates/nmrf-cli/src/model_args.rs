@@ -16,6 +16,13 @@ pub struct ModelArgs {
     /// The model's format, whatever its name says: uai, lg, bif, xmlbif, wcsp, cfn, wcnf or qpbo
     #[arg(long)]
     format: Option<ModelFormat>,
+    #[command(flatten)]
+    given: GivenArgs,
+}
+
+/// What is said of a model besides its file.
+#[derive(clap::Args)]
+pub struct GivenArgs {
     /// The order of a BAYES file's tables: standard, pgmpy or pyagrum
     #[arg(long, value_name = "ORDER")]
     table_order: Option<TableOrder>,
@@ -41,15 +48,31 @@ impl ModelArgs {
 
     /// The model, and its evidence: one sample, unless the evidence file has several.
     pub fn read(&self, budget: Budget) -> anyhow::Result<(Model, Vec<Evidence>)> {
-        if self.model == Path::new("-") && self.evidence.as_ref() == Some(&self.model) {
+        self.given.read(&self.model, self.format, budget)
+    }
+}
+
+impl GivenArgs {
+    pub fn is_empty(&self) -> bool {
+        self.table_order.is_none() && self.evidence.is_none() && self.observe.is_empty()
+    }
+
+    /// The model at `path`, and its samples of evidence.
+    pub fn read(
+        &self,
+        path: &Path,
+        format: Option<ModelFormat>,
+        budget: Budget,
+    ) -> anyhow::Result<(Model, Vec<Evidence>)> {
+        if path == Path::new("-") && self.evidence.as_deref() == Some(path) {
             bail!("the model and the evidence cannot both come from standard input");
         }
-        let options = ModelOptions { format: self.format, table_order: self.table_order, budget };
-        let model = nmrf::io::read_model(&self.model, &options)?;
+        let options = ModelOptions { format, table_order: self.table_order, budget };
+        let model = nmrf::io::read_model(path, &options)?;
         let mut samples = match &self.evidence {
             Some(path) => nmrf::io::read_evidence(path, &model)?,
             None => {
-                self.mention_unused_evidence();
+                mention_unused_evidence(path);
                 vec![Evidence::new()]
             }
         };
@@ -61,14 +84,14 @@ impl ModelArgs {
         }
         Ok((model, samples))
     }
+}
 
-    fn mention_unused_evidence(&self) {
-        if let Some(path) = nmrf::io::evidence_beside(&self.model) {
-            crate::note(format_args!(
-                "note: {0} is not used; to use it, add --evidence {0}",
-                path.display()
-            ));
-        }
+fn mention_unused_evidence(model: &Path) {
+    if let Some(path) = nmrf::io::evidence_beside(model) {
+        crate::note(format_args!(
+            "note: {0} is not used; to use it, add --evidence {0}",
+            path.display()
+        ));
     }
 }
 

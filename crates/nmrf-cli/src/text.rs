@@ -125,7 +125,7 @@ pub fn exponential(log: f64) -> String {
     format!("{:.5}e{exponent}", 10_f64.powf(decimal - exponent))
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.1} ms", 1e3 * seconds) } else { format!("{seconds:.2} s") }
 }
 

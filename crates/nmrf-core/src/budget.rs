@@ -91,7 +91,7 @@ impl Budget {
         Self { progress: Some(Arc::new(listener)), ..self }
     }
 
-    /// Stops each solver after about this many ticks, so that a stop can be repeated exactly.
+    /// Triggers the interrupt once a meter has counted this many ticks: a stop that tests can repeat.
     #[doc(hidden)]
     #[must_use]
     pub fn with_tick_limit(self, ticks: u64) -> Self {
@@ -136,7 +136,7 @@ impl Budget {
         Meter {
             budget: self,
             work: 0,
-            limit: self.ticks,
+            limit: u64::MAX,
             log: None,
             next_check: 0,
             threads: self.threads(),
@@ -285,13 +285,16 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn check(&mut self) -> Result<(), Stopped> {
+        if self.work >= self.budget.ticks {
+            self.budget.interrupt.trigger();
+        }
         if self.work >= self.limit
             || self.budget.is_exhausted()
             || self.team.as_ref().is_some_and(Interrupt::is_triggered)
         {
             return Err(Stopped);
         }
-        self.next_check = self.limit.min(self.work + Self::CHECK_INTERVAL);
+        self.next_check = self.limit.min(self.work + Self::CHECK_INTERVAL).min(self.budget.ticks);
         Ok(())
     }
 }

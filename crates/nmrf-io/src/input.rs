@@ -1,7 +1,7 @@
 //! Opens files as decompressed UTF-8.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
@@ -21,23 +21,36 @@ pub(crate) fn name_of(path: &Path) -> String {
 }
 
 pub(crate) fn open(path: &Path) -> Result<Scanner<'static>, Error> {
-    let name = name_of(path);
+    let (text, size) = decoded(path)?;
+    Ok(Scanner::new(text, name_of(path), size))
+}
+
+/// The text of the file at `path`, such as a proof, as UTF-8 without a byte order mark.
+///
+/// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+pub fn read_text(path: impl AsRef<Path>) -> Result<impl BufRead, Error> {
+    Ok(BufReader::with_capacity(1 << 16, decoded(path.as_ref())?.0))
+}
+
+/// The text at `path`, and its size if that is known.
+fn decoded(path: &Path) -> Result<(Box<dyn Read>, Option<u64>), Error> {
     if path == "-" {
-        return Ok(stream(io::stdin(), &name));
+        return Ok((Box::new(DecodeReaderBytes::new(io::stdin())), None));
     }
-    let file = File::open(path).map_err(|error| Error::new(&name, None, error))?;
-    Ok(match Compression::of_extension(path) {
-        Some(Compression::Gzip) => stream(Decompressed(MultiGzDecoder::new(file)), &name),
+    let file = File::open(path).map_err(|error| Error::new(&name_of(path), None, error))?;
+    let (bytes, size): (Box<dyn Read>, _) = match Compression::of_extension(path) {
+        Some(Compression::Gzip) => (Box::new(Decompressed(MultiGzDecoder::new(file))), None),
         Some(Compression::Xz) => {
             let reader = XzReader::new_mem_limit(BufReader::new(file), true, XZ_KIBIBYTES);
-            stream(Decompressed(reader), &name)
+            (Box::new(Decompressed(reader)), None)
         }
         None => {
             // Pipes and the like report a length of zero.
             let size = file.metadata().ok().map(|about| about.len()).filter(|&size| size > 0);
-            Scanner::new(Box::new(DecodeReaderBytes::new(file)), name, size)
+            (Box::new(file), size)
         }
-    })
+    };
+    Ok((Box::new(DecodeReaderBytes::new(bytes)), size))
 }
 
 pub(crate) fn stream<'a>(reader: impl Read + 'a, name: &str) -> Scanner<'a> {

@@ -15,6 +15,7 @@ pub use graph::{
     EDGE_LIMIT, Graphs, VERTEX_LIMIT, WeightedGraph, read_graph, read_graphs, read_graphs_from,
     write_dimacs, write_graph,
 };
+pub use input::read_text;
 pub use model::{
     Change, Conversion, ModelOptions, Unfit, evidence_beside, read_evidence, read_evidence_from,
     read_model, read_model_from, read_mpe, write_mar, write_mpe,

@@ -10,10 +10,12 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use nmrf::mwss::Method;
+use nmrf::proof::Proof;
 use nmrf::{Budget, Evidence, Model, Options};
 
 use crate::method_args::MethodArgs;
 use crate::model_args::ModelArgs;
+use crate::proof_args::ProofArgs;
 use crate::solve_args::SolveArgs;
 use crate::{json, note, text};
 use answer::Answer;
@@ -25,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     /// List the K best assignments in order, each as its difference from the best
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true, conflicts_with = "proof")]
     top: Option<u32>,
     /// Start from the assignment in a UAI result file, such as --output writes
     #[arg(long, value_name = "FILE")]
@@ -33,6 +35,8 @@ pub struct Args {
     /// Also write the assignment as a UAI result file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    proof: ProofArgs,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -46,14 +50,16 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         "--top and --start need --method auto"
     );
     args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    args.proof.prepare(options.method)?;
     let (model, samples, session) = args.model.start(&args.solve, began)?;
+    ensure!(!args.proof.is_wanted() || samples.len() == 1, "--proof needs one sample of evidence");
     let starts = args.starts(&model, samples.len())?;
     let (mut assignments, mut printed) = (Vec::new(), Ok(()));
     for (index, (evidence, start)) in samples.iter().zip(starts.iter().cycle()).enumerate() {
         let (answer, seconds) = session.solve_share(samples.len() - index, |budget| {
             args.answer((&model, evidence), (&options, start), budget)
         });
-        let answer = answer?;
+        let (answer, proof) = answer?;
         printed = printed.and_then(|()| {
             if args.solve.json {
                 json::write_line(out, answer.json(), seconds)?;
@@ -63,6 +69,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             }
             out.flush()
         });
+        args.proof.write(proof)?;
         assignments.extend(answer.outcome.solution().filter(|_| args.output.is_some()).cloned());
     }
     match &args.output {
@@ -96,18 +103,23 @@ impl Args {
         (model, evidence): (&'a Model, &'a Evidence),
         (method, options): (&nmrf::mwss::Options, &Options),
         budget: &Budget,
-    ) -> anyhow::Result<Answer<'a>> {
-        let began = Instant::now();
+    ) -> anyhow::Result<(Answer<'a>, Option<Proof>)> {
+        let (began, mut proof) = (Instant::now(), None);
         let (outcome, top) = match (self.top, method.method) {
             (Some(count), _) => {
                 let ranking = nmrf::ranking(model, evidence, options, budget);
                 let (outcome, top) = Top::new(ranking.top(count as usize));
                 (outcome, Some(top))
             }
+            (None, Method::Auto) if self.proof.is_wanted() => {
+                let (outcome, own) = nmrf::map_with_proof(model, evidence, options, budget);
+                proof = Some(own);
+                (outcome, None)
+            }
             (None, Method::Auto) => (nmrf::map(model, evidence, options, budget), None),
             (None, _) => (nmrf::map_by_stable_set(model, evidence, method, budget)?, None),
         };
         let findings = Findings::new((model, evidence), &outcome, (began.elapsed(), budget));
-        Ok(Answer { model, evidence, outcome, findings, top })
+        Ok((Answer { model, evidence, outcome, findings, top }, proof))
     }
 }

@@ -87,7 +87,7 @@ fn read_subject(model: &Model, evidence: &Evidence, reader: &mut Reader<'_>) -> 
         observed.push((reader.number()? as usize, reader.number()? as usize));
     }
     let reason =
-        format!("the proof was made with other evidence: {} observed variables", observed.len());
+        format!("the proof was made with other evidence, on {} of the variables", observed.len());
     reader.require(evidence.iter().eq(observed), &reason)
 }
 

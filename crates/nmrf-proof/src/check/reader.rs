@@ -1,6 +1,6 @@
 //! Reads a proof one word at a time, and keeps the check within its budget.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use nmrf_core::{Meter, Step};
 
@@ -52,11 +52,12 @@ impl<'a> Reader<'a> {
         while !self.has_more() {
             self.text.clear();
             self.at = 0;
-            if self.input.read_until(b'\n', &mut self.text)? == 0 {
+            let mut room = self.meter.budget().memory().max(1 << 24) / 4;
+            if self.input.take(room as u64 + 1).read_until(b'\n', &mut self.text)? == 0 {
                 return Ok(false);
             }
             self.line += 1;
-            self.tick(self.text.len())?;
+            self.charge(&mut room, self.text.len())?;
             self.skip(true);
         }
         Ok(true)

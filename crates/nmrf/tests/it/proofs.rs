@@ -30,8 +30,8 @@ fn prove(
 ) -> (Outcome<Vec<usize>>, String) {
     let (outcome, proof) = nmrf::map_with_proof(model, evidence, options, budget);
     let proof = String::from_utf8(proof.to_bytes()).unwrap();
-    let checked = check(model, evidence, &proof)
-        .unwrap_or_else(|error| panic!("seed {seed}, {options:?}: {error}\n{proof:.3000}"));
+    let checked = nmrf::proof::check(model, evidence, proof.as_bytes(), &Budget::default())
+        .unwrap_or_else(|error| panic!("seed {seed}, {options:?}: {error}\n{proof:.1000}"));
     let claims = |own: &Outcome<Vec<usize>>| {
         (own.status(), own.solution().cloned(), own.bound().map(Number::to_f64))
     };
@@ -331,4 +331,58 @@ fn a_proof_shows_nothing_false_of_a_changed_model() {
         }
     }
     assert!(rejected > 500, "only {rejected} were rejected");
+}
+
+/// These files were written by the first release. They must never be changed or made again.
+#[test]
+fn the_samples_of_version_1_still_check() {
+    let (folder, mut steps) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/proofs/v1"), HashSet::new());
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().unwrap() != "proof") {
+        let proof = std::fs::read_to_string(path.with_extension("proof")).unwrap();
+        let checked = if path.extension().unwrap() == "clq" {
+            let input = nmrf::io::read_graph(&path, None).unwrap();
+            let problem = StableSetModel::new(&input.weights, input.graph.edges()).unwrap();
+            check(problem.model(), &Evidence::new(), &proof)
+        } else {
+            check(
+                &nmrf::io::read_model(&path, &Default::default()).unwrap(),
+                &Evidence::new(),
+                &proof,
+            )
+        };
+        let status = checked.unwrap_or_else(|error| panic!("{}: {error}", path.display())).status();
+        assert!(proof.contains(&format!("claim {status}")), "{}", path.display());
+        steps.extend(proof.lines().flat_map(|line| line.split(' ').next()).map(str::to_owned));
+    }
+    assert!(Step::ALL.iter().all(|step| steps.contains(step.keyword())), "{steps:?}");
+}
+
+#[test]
+fn zz_generate() {
+    use nmrf::io::{Conversion, ModelFormat, ModelOptions};
+    let dir = "/tmp/lead/v1";
+    std::fs::create_dir_all(dir).unwrap();
+    for seed in 0..900 {
+        let mut rng = Rng::with_seed(seed);
+        let (model, ext, format) = match seed % 6 {
+            0 => (
+                families::spin_glass(&mut rng, 16, families::grid_edges(4), 0.1),
+                "LG",
+                ModelFormat::Lg,
+            ),
+            1 => (families::exclusions(&mut rng, 6, 3, 0.3), "LG", ModelFormat::Lg),
+            2 => (families::bayesian_network(&mut rng, 10, 6), "uai", ModelFormat::Uai),
+            3 => (families::mixed_clusters(&mut rng, 1), "LG", ModelFormat::Lg),
+            _ => (small(seed / 2).0, "LG", ModelFormat::Lg),
+        };
+        let path = format!("{dir}/{seed}.{ext}");
+        let Ok(conversion) = Conversion::new(&model, format) else { continue };
+        nmrf::io::write_atomically(&path, |f| conversion.write(f)).unwrap();
+        let model = nmrf::io::read_model(&path, &ModelOptions::default()).unwrap();
+        let (_, proof) =
+            prove(&model, &Evidence::new(), &varied_options(&mut rng), &Budget::default(), seed);
+        std::fs::write(format!("{dir}/{seed}.proof"), proof).unwrap();
+    }
 }

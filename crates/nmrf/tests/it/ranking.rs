@@ -1,10 +1,9 @@
 //! The k best assignments against enumeration.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use approx::assert_abs_diff_eq;
-use nmrf::{Budget, Evidence, Interrupt, Model, Options, Outcome, Status, Table, Technique};
+use nmrf::{Budget, Evidence, Model, Options, Outcome, Status, Table, Technique};
 use nmrf_testkit::models::{ranked_scores, satisfies};
 use nmrf_testkit::{Rng, families};
 
@@ -135,12 +134,7 @@ fn a_stop_at_any_step_labels_every_rank_honestly() {
     let (mut unproved, mut partly_proved) = (0, 0);
     for seed in 0..500 {
         let (model, evidence, mut rng) = instance(seed);
-        let (interrupt, steps) = (Interrupt::default(), AtomicUsize::new(rng.usize(..100)));
-        let budget = Budget::default().with_interrupt(interrupt.clone()).with_sink(move |_| {
-            if steps.fetch_sub(1, Ordering::Relaxed) == 0 {
-                interrupt.trigger();
-            }
-        });
+        let budget = Budget::default().with_tick_limit(rng.u64(..1 << 14));
         let options = Options::default().without(Technique::DynamicProgramming);
         let list = Vec::from_iter(nmrf::ranking(&model, &evidence, &options, &budget).take(80));
         let proved = check((&model, &evidence), &ranked_scores(&model, &evidence), &list, seed);
