@@ -143,8 +143,13 @@ fn long_clauses_large_potts_tables_and_huge_penalties_are_proved() {
             let cost = [[1.5, f64::INFINITY][rng.usize(..2)], -2.0, 1e15][seed as usize % 3];
             model.add_factor(scope, Table::sparse(Unit::Cost, 0.0, &tuple, &[cost])).unwrap();
         }
-        let (outcome, _) =
-            prove(&model, &Evidence::new(), &Options::default(), &Budget::default(), seed);
+        let (outcome, _) = prove(
+            &model,
+            &Evidence::new(),
+            &Options::default(),
+            &Budget::default().with_memory_limit(1 << 25),
+            seed,
+        );
         assert_eq!(outcome.status(), Status::Optimal, "seed {seed}");
     }
 }
@@ -333,7 +338,7 @@ fn a_proof_shows_nothing_false_of_a_changed_model() {
     assert!(rejected > 500, "only {rejected} were rejected");
 }
 
-/// These files were written by the first release. They must never be changed or made again.
+/// Users keep proofs, so these files must never be changed or made again.
 #[test]
 fn the_samples_of_version_1_still_check() {
     let (folder, mut steps) =
@@ -357,32 +362,4 @@ fn the_samples_of_version_1_still_check() {
         steps.extend(proof.lines().flat_map(|line| line.split(' ').next()).map(str::to_owned));
     }
     assert!(Step::ALL.iter().all(|step| steps.contains(step.keyword())), "{steps:?}");
-}
-
-#[test]
-fn zz_generate() {
-    use nmrf::io::{Conversion, ModelFormat, ModelOptions};
-    let dir = "/tmp/lead/v1";
-    std::fs::create_dir_all(dir).unwrap();
-    for seed in 0..900 {
-        let mut rng = Rng::with_seed(seed);
-        let (model, ext, format) = match seed % 6 {
-            0 => (
-                families::spin_glass(&mut rng, 16, families::grid_edges(4), 0.1),
-                "LG",
-                ModelFormat::Lg,
-            ),
-            1 => (families::exclusions(&mut rng, 6, 3, 0.3), "LG", ModelFormat::Lg),
-            2 => (families::bayesian_network(&mut rng, 10, 6), "uai", ModelFormat::Uai),
-            3 => (families::mixed_clusters(&mut rng, 1), "LG", ModelFormat::Lg),
-            _ => (small(seed / 2).0, "LG", ModelFormat::Lg),
-        };
-        let path = format!("{dir}/{seed}.{ext}");
-        let Ok(conversion) = Conversion::new(&model, format) else { continue };
-        nmrf::io::write_atomically(&path, |f| conversion.write(f)).unwrap();
-        let model = nmrf::io::read_model(&path, &ModelOptions::default()).unwrap();
-        let (_, proof) =
-            prove(&model, &Evidence::new(), &varied_options(&mut rng), &Budget::default(), seed);
-        std::fs::write(format!("{dir}/{seed}.proof"), proof).unwrap();
-    }
 }
