@@ -1,5 +1,6 @@
 //! The assignments of a model from the most probable down.
 
+mod bonus;
 mod pool;
 pub(crate) mod pruning;
 mod search;

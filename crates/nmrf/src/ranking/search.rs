@@ -19,6 +19,7 @@ use nmrf_core::{
 };
 use nmrf_reduce::{Descending, Planner, Subspace};
 
+use super::bonus::Verdict;
 use super::pool::Pool;
 use crate::Options;
 use crate::pipeline::Pipeline;
@@ -67,6 +68,8 @@ pub(super) struct Search<'a> {
     pub pool: Pool,
     /// The ticks that one solve is reckoned to take.
     pub effort: u64,
+    /// How many groups of states have been drawn for a test.
+    pub groups: usize,
     /// By their bound. Of equal bounds, the newest goes first.
     cells: BTreeMap<(Weight, usize), Cell>,
     made: usize,
@@ -89,6 +92,7 @@ pub(super) fn search(
         effort: meter.work() - start + LEAST_EFFORT + LEAST_PASSES * network.work() as u64,
         cells: BTreeMap::new(),
         made: 0,
+        groups: 0,
     };
     let reference = best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
     match best {
@@ -162,41 +166,50 @@ impl Search<'_> {
 
     /// Lists or splits a subspace whose anchor is its best assignment.
     fn refine(&mut self, mut space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
-        if self.gives_up(bound, meter) || self.list(&space, bound, self.effort, meter) {
-            return;
-        }
+        let (start, mut stride) = (meter.work(), 1);
+        let (mut planned, mut sampled) = (usize::MAX, usize::MAX);
         loop {
-            let choices = space.choices();
-            self.sample(&space, meter);
-            for drop_states in [Self::drop_bounded, Self::drop_costly] {
-                let before = space.choices();
-                if self.gives_up(bound, meter) {
-                    return;
-                }
-                drop_states(self, &mut space, bound, meter);
-                if space.choices() < before && self.list(&space, bound, self.effort, meter) {
-                    return;
-                }
+            let (choices, effort) = (space.choices(), self.effort + (meter.work() - start) / 2);
+            let has_shrunk = std::mem::replace(&mut planned, choices) > choices;
+            if self.gives_up(bound, meter)
+                || (has_shrunk && self.list(&space, bound, effort, meter))
+            {
+                return;
             }
-            if 4 * space.choices() >= 3 * choices {
-                break;
+            if choices < sampled - sampled / 4 {
+                sampled = choices;
+                self.sample(&space, meter);
+                if !self.pool.goal().is_met_by(bound) {
+                    self.drop_bounded(&mut space, meter);
+                }
+                continue;
+            }
+            match self.drop_costly((&mut space, bound), &mut stride, meter) {
+                Verdict::Dropped => {}
+                Verdict::Rival(variable) => return self.split(space, vec![variable], bound),
+                Verdict::Failed => return self.condition(space, bound, meter),
             }
         }
-        self.split(space, bound, meter);
     }
 
-    fn split(&mut self, space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
+    /// Splits on the variables that have the most factors, unless eliminating all is less work.
+    fn condition(&mut self, space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
         let count = space.network.variable_count().div_ceil(SPLIT_SHARE);
         // Each new cell may cost a solve.
         let effort = self.effort.saturating_mul(count as u64);
         if self.gives_up(bound, meter) || self.list(&space, bound, effort, meter) {
             return;
         }
-        self.pipeline.visit(Stage::Search);
         let incidence = Incidence::new(&space.network.graph);
         let mut variables = Vec::from_iter(0..space.network.variable_count());
         variables.sort_by_key(|&variable| Reverse(incidence.of(variable).len()));
         variables.truncate(count);
+        self.split(space, variables, bound);
+    }
+
+    fn split(&mut self, space: Subspace, variables: Vec<usize>, bound: Weight) {
+        self.pipeline.visit(Stage::Search);
+        let count = variables.len();
         let (anchor, split) = (space.anchor.clone(), Rc::new(Split { space, variables }));
         for index in 0..=count {
             let best = (index == count).then(|| anchor.clone());
@@ -217,7 +230,7 @@ impl Search<'_> {
     }
 
     /// Offers the pool the best of `space`, unless it is too wide, and bounds what a stop left out.
-    fn offer_best(
+    pub fn offer_best(
         &mut self,
         space: &Subspace,
         effort: u64,
