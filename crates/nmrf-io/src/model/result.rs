@@ -21,6 +21,7 @@ pub fn read_mpe(path: impl AsRef<Path>, model: &Model) -> Result<Vec<Vec<usize>>
     let mut tokens = Vec::new();
     while tokens.is_empty() || scanner.skip_space()?.is_some() {
         tokens.push((scanner.integer("a count, or the index of a state")?, scanner.line()));
+        scanner.fit(size_of_val(&tokens[..]))?;
     }
     let length = model.variable_count() + 1;
     let is_counted = tokens[0].0.checked_mul(length) == Some(tokens.len() - 1) && tokens.len() > 1;
