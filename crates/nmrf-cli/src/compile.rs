@@ -37,7 +37,7 @@ struct Summary {
     edges: usize,
     /// The best score is the weight of a heaviest stable set plus this.
     offset: f64,
-    /// A model with zeros has a solution exactly when a stable set weighs at least this.
+    /// A model with zeros or a cutoff has a solution exactly when a stable set weighs at least this.
     feasible_from: Option<f64>,
     /// The value, in the terms of the model's file, of a score of one.
     value_per_score: f64,

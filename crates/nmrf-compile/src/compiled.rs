@@ -93,11 +93,14 @@ pub fn compile(
     let unit = resolution * 2_f64.powi(nmrf.shift as i32);
     let weights = nmrf.weights().into_iter().map(|weight| weight as f64 * unit).collect();
     let least = nmrf.all_bonuses() - (nmrf.bonus - nmrf.range) / 2;
+    let past_zeros = (!nmrf.hard.is_empty()).then_some(least as f64 * unit);
+    let missing = i128::from(quantization.goal().threshold() + 1) - nmrf.wide_score(0);
+    let past_cutoff = model.cutoff().is_finite().then_some(missing as f64 * resolution);
     Ok(Compiled {
         graph: nmrf.graph(meter)?,
         weights: Weights::from_reals(weights)?,
         offset: nmrf.wide_score(0) as f64 * resolution,
-        feasible_from: (!nmrf.hard.is_empty()).then_some(least as f64 * unit),
+        feasible_from: past_zeros.into_iter().chain(past_cutoff).reduce(f64::max),
         nmrf,
     })
 }
@@ -118,7 +121,7 @@ impl Compiled {
         self.offset
     }
 
-    /// For a model whose zeros may leave no solution: it has one exactly when a stable set weighs
+    /// For a model whose zeros or cutoff may leave no solution: it has one exactly when a stable set weighs
     /// this much. A lighter set decodes to an assignment that may be forbidden.
     pub fn feasible_from(&self) -> Option<f64> {
         self.feasible_from

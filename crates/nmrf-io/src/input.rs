@@ -63,7 +63,11 @@ struct Decompressed<R>(R);
 impl<R: Read> Read for Decompressed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| {
-            let message = format!("cannot decompress it; is it cut short or misnamed? ({error})");
+            let message = if error.kind() == io::ErrorKind::OutOfMemory {
+                format!("cannot decompress it within the limit of {} MiB", XZ_KIBIBYTES >> 10)
+            } else {
+                format!("cannot decompress it; is it cut short or misnamed? ({error})")
+            };
             io::Error::new(error.kind(), message)
         })
     }

@@ -156,6 +156,9 @@ impl Orders {
     ) -> Option<()> {
         let factor = network.graph.factor(factor);
         let [rows, columns] = [position, 1 - position].map(|at| self.of(factor.scope[at]));
+        // A sparse table may stand for more entries than there is memory.
+        (rows.len() * columns.len() <= meter.budget().memory() / size_of::<Weight>())
+            .then_some(())?;
         meter.tick(rows.len() * columns.len()).ok()?;
         table.clear();
         for &row in rows {

@@ -139,3 +139,23 @@ fn a_table_too_large_to_expand_is_refused() {
     let refusal = Nmrf::pruned(&network, &Pruning::default(), &mut Budget::default().meter());
     assert!(matches!(refusal, Err(CompileError::TooLarge { count, .. }) if count == 1 << 60));
 }
+
+#[test]
+fn a_cutoff_sets_the_weight_that_a_solution_needs() {
+    let shape = Shape { variables: 3, states: 2, factors: 4, arity: 2 };
+    for seed in 0..600 {
+        let mut rng = Rng::with_seed(seed);
+        let mut model = random_model(&mut rng, shape);
+        if model.graph().all_stored().iter().any(|score| *score != score.round()) {
+            continue;
+        }
+        model.set_cost_cutoff(rng.i8(-4..=2).into()).unwrap();
+        let options = nmrf_compile::Options::default().with_pruning(rng.bool());
+        let none = Evidence::new();
+        let compiled = nmrf_compile::compile(&model, &none, &options, &Budget::default()).unwrap();
+        let sets = nmrf_testkit::graphs::stable_sets(compiled.graph()).into_iter();
+        let heaviest = sets.map(|set| compiled.weights().total(set).to_f64()).fold(0.0, f64::max);
+        let is_feasible = heaviest >= compiled.feasible_from().unwrap();
+        assert_eq!(is_feasible, best_score(&model, &none).is_some(), "seed {seed}");
+    }
+}

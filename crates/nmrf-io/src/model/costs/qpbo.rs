@@ -19,7 +19,6 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     let mut costs = Costs::new(scanner, sense, 0, i128::MAX);
     costs.extend_variables(scanner, variables)?;
 
-    let mut are_whole = true;
     for entry in 1..=count {
         let place = format_args!("entry {entry} of {count}");
         let expected = format_args!("a variable from 1 to {variables} ({place})");
@@ -32,7 +31,6 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
         }
         let weight = fast_float2::parse(scanner.word()?).ok().filter(|w: &f64| w.abs() <= LARGEST);
         let weight = weight.ok_or_else(|| scanner.unexpected(format!("a weight ({place})")))?;
-        are_whole &= weight == weight.trunc();
         let (scope, products): (_, &[f64]) = match (ends[0] == ends[1], has_spins) {
             (true, false) => (&ends[..1], &[0.0, 1.0]),
             (true, true) => (&ends[..1], &[1.0, -1.0]),
@@ -47,5 +45,5 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     if !scanner.word()?.is_empty() {
         return Err(scanner.unexpected(format!("the end of the file after {count} entries")));
     }
-    if are_whole { costs.finish(scanner, None) } else { Ok(costs.model) }
+    costs.finish(scanner, None)
 }

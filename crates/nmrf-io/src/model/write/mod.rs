@@ -20,7 +20,7 @@ use whole::Whole;
 
 use super::costs::can_reach;
 use crate::ModelFormat;
-use crate::text::Printer;
+use crate::text::{EXACT, Printer};
 
 /// A model that is ready to be written in some format.
 ///
@@ -146,14 +146,14 @@ fn plan(model: &Model, format: ModelFormat, changes: &mut Vec<Change>) -> Result
             networks::check(model, changes)?;
             Plan::XmlBif(Labels::new(model, networks::spell_xml, changes))
         }
-        ModelFormat::Wcsp => Plan::Wcsp(Whole::new(model, changes)?.into_costs(model, changes)),
+        ModelFormat::Wcsp => Plan::Wcsp(Whole::new(model, changes)?.into_costs(model, changes)?),
         ModelFormat::Cfn => {
             let labels = model.has_names().then(|| Labels::new(model, cfn::spell, changes));
             Plan::Cfn(Whole::new(model, changes)?, labels)
         }
         ModelFormat::Wcnf => {
             check_binary(model)?;
-            let whole = Whole::new(model, changes)?.into_costs(model, changes);
+            let whole = Whole::new(model, changes)?.into_costs(model, changes)?;
             let header = wcnf::plan(model, &whole)?;
             Plan::Wcnf(whole, header)
         }
@@ -170,6 +170,14 @@ fn check_binary(model: &Model) -> Result<(), String> {
     };
     let (name, states) = (model.variable_label(variable), model.domains()[variable]);
     Err(format!("every variable must have two states, and `{name}` has {states}"))
+}
+
+/// Refuses weights that would be refused when they are read back.
+fn check_total(total: f64) -> Result<(), String> {
+    if total < EXACT as f64 {
+        return Ok(());
+    }
+    Err(format!("the weights would add up to {total:.1e}, and the limit is 2^53"))
 }
 
 /// Whether the model has a cutoff that may forbid something.

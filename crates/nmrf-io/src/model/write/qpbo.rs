@@ -5,7 +5,7 @@ use std::io;
 use nmrf_core::{Model, accurate_sum};
 
 use super::tables::Listing;
-use super::{Change, Out, sign};
+use super::{Change, Out, check_total, sign};
 
 /// The value of a model as a polynomial, in the units of its scores.
 pub(super) struct Form {
@@ -36,6 +36,10 @@ impl Form {
             form =
                 Some(Self::over(model, true)).filter(|spins| spins.constant == 0.0).unwrap_or(form);
         }
+        let reach = |&(row, column, weight): &(usize, usize, f64)| {
+            if row == column { weight.abs() } else { 2.0 * weight.abs() }
+        };
+        check_total(form.entries.iter().map(reach).sum::<f64>() / model.objective().scale())?;
         changes.extend(Change::of_values(form.constant / model.objective().scale(), false, 0));
         Ok(form)
     }

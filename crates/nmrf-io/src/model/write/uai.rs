@@ -10,6 +10,8 @@ use super::{Change, Out, sign};
 
 /// The largest magnitude of a score whose probability is safely a normal float.
 const IN_RANGE: f64 = 708.0;
+/// The logarithm that forbids. toulbar2 cannot read `-inf`.
+const NEVER: f64 = -1e300;
 
 /// Checks that every table can be spelled out, as `logarithms` or as probabilities.
 pub(super) fn check(
@@ -49,7 +51,7 @@ pub(super) fn write(out: &mut Out, model: &Model, logarithms: bool) -> io::Resul
         let width = model.graph().scope(factor).last().map_or(1, |&last| model.domains()[last]);
         for row in scores.chunks(width) {
             if logarithms {
-                out.joined(row, " ", |out, &score| _ = out.number(Number::Real(score)))
+                out.joined(row, " ", |out, &score| _ = out.number(Number::Real(score.max(NEVER))))
             } else {
                 probabilities(out, row, " ")
             }?

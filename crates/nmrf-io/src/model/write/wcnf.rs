@@ -4,10 +4,9 @@ use std::io;
 
 use nmrf_core::{Model, limits};
 
-use super::Out;
 use super::tables::{Listing, check_dense, default};
 use super::whole::Whole;
-use crate::text::EXACT;
+use super::{Out, check_total};
 
 /// What the `p` line declares.
 #[derive(Clone, Copy)]
@@ -31,9 +30,7 @@ pub(super) fn plan(model: &Model, whole: &Whole) -> Result<Header, String> {
             return Err(format!("it would take more than {} clauses", limits::FACTORS));
         }
     }
-    if total >= EXACT as f64 {
-        return Err(format!("the weights would add up to {total:.1e}, and the limit is 2^53"));
-    }
+    check_total(total)?;
     Ok(Header { clauses, top: total + 1.0 })
 }
 

@@ -2,7 +2,7 @@
 
 use nmrf_core::{Model, accurate_sum};
 
-use super::{Change, has_cutoff, sign};
+use super::{Change, check_total, has_cutoff, sign};
 use crate::model::costs::{cfn::DECIMALS, ranges};
 
 /// The decimals that scores with fractions gain, if their total allows.
@@ -60,10 +60,12 @@ impl Whole {
     }
 
     /// Notes how values change when they are written as [costs](Self::cost).
-    pub fn into_costs(self, model: &Model, changes: &mut Vec<Change>) -> Self {
+    pub fn into_costs(self, model: &Model, changes: &mut Vec<Change>) -> Result<Self, String> {
+        let top = self.top(model);
+        check_total(sum(model, |table| top.min(self.shift(table) - self.ranges[table].0)))?;
         let offset = sign(model) * self.total_shift(model) / 10_f64.powi(self.decimals.into());
         changes.extend(Change::of_values(offset, sign(model) > 0.0, self.decimals));
-        self
+        Ok(self)
     }
 
     /// The units of `score`, which are whole or negative infinity.

@@ -29,6 +29,7 @@ pub fn file(format: &str, rng: &mut Rng) -> String {
         "wcnf" => draw.wcnf(),
         "qpbo" => draw.qpbo(),
         "evid" => draw.evidence(),
+        "mpe" => ["MPE\n3 1 2 0\n", "MAP\n2\n3 0 0 0\n3 1 1 1\n"][draw.rng.usize(..2)].to_owned(),
         _ => draw.graph(format.parse().unwrap()),
     };
     // The fast paths of the readers need some text ahead.

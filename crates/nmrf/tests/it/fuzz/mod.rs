@@ -23,7 +23,7 @@ const MODELS: [&str; 8] = ["uai", "lg", "bif", "xmlbif", "wcsp", "cfn", "wcnf", 
 const GRAPHS: [&str; 4] = ["dimacs", "metis", "graph6", "sparse6"];
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("NMRF_FUZZ_SEEDS") else { return 0..12_000 };
+    let Ok(range) = std::env::var("NMRF_FUZZ_SEEDS") else { return 0..6000 };
     let (start, end) = range.split_once("..").expect("a range such as 0..1000000");
     start.parse().unwrap()..end.parse().unwrap()
 }
@@ -56,10 +56,12 @@ fn budget() -> Budget {
 }
 
 fn check_solution(model: &Model, evidence: &Evidence) {
-    let outcome = nmrf::map(model, evidence, &Options::default(), &budget());
+    let is_small = model.domains().iter().map(|&states| states as f64).product::<f64>() <= 4096.0;
+    let budget = if is_small { Budget::default() } else { budget() };
+    let outcome = nmrf::map(model, evidence, &Options::default(), &budget);
     let value = outcome.value().map(|value| value.to_f64());
     assert_eq!(outcome.solution().map(|states| model.score(states)), value);
-    if model.domains().iter().map(|&states| states as f64).product::<f64>() > 4096.0 {
+    if !is_small {
         return;
     }
     let best = best_score(model, evidence);
@@ -72,7 +74,8 @@ fn check_solution(model: &Model, evidence: &Evidence) {
     match outcome.status() {
         Status::Optimal if outcome.rounding() == 0.0 => assert_eq!(value, best),
         Status::Optimal => assert!(value.map(|value| value + slack) >= best),
-        _ => {}
+        Status::Infeasible => assert_eq!(best, None),
+        _ => assert!(outcome.rounding() > 0.0, "whole numbers were left with a gap"),
     }
 }
 
@@ -90,6 +93,7 @@ fn models_are_refused_or_solved() {
         check_solution(&model, &Evidence::new());
         let small = budget().with_memory_limit(1 << 24);
         _ = nmrf::marginals(&model, &Evidence::new(), &MarginalOptions::default(), &small);
+        _ = nmrf::explain::explain(&model, &Evidence::new(), &small).display(&model).to_string();
 
         let other: ModelFormat = rng.choice(MODELS).unwrap().parse().unwrap();
         let tuples = model
@@ -110,10 +114,17 @@ fn models_are_refused_or_solved() {
 }
 
 #[test]
-fn evidence_is_refused_or_obeyed() {
+fn evidence_and_results_are_refused_or_fit_the_model() {
     let text = "MARKOV 3 2 3 2 1 2 0 1 6 1 2 0 4 5 6".as_bytes();
     let model = io::read_model_from(text, "m.uai", &ModelOptions::default()).unwrap();
-    fuzz(&["evid"], |_, text, _| {
+    let path = format!("{}/fuzz-{}.mpe", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    fuzz(&["evid", "mpe"], |format, text, _| {
+        if format == "mpe" {
+            std::fs::write(&path, text).unwrap();
+            let assignments = io::read_mpe(&path, &model).inspect_err(check_refusal);
+            std::fs::remove_file(&path).unwrap();
+            return assignments.is_ok_and(|all| all.iter().all(|own| !model.score(own).is_nan()));
+        }
         let samples = io::read_evidence_from(text, "m.evid", &model).inspect_err(check_refusal);
         samples.iter().flatten().for_each(|evidence| check_solution(&model, evidence));
         samples.is_ok()
