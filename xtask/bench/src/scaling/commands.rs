@@ -50,4 +50,11 @@ pub fn add(cases: &mut Cases) {
     cases.on(CHORDAL, 30_000).command("graph perfect in.dimacs --json ...");
     cases.on(DENSE, 200_000).command("graph complement in.dimacs out.dimacs");
     cases.on(DENSE, 2000).command("graph theta in.dimacs ...");
+    for (family, usual) in [(IMAGE, 2500), (NETWORK, 3000), (SPIN_GLASS, 100)] {
+        cases
+            .on(family, usual)
+            .command("map in.uai --proof out.proof ...")
+            .command("map in.uai --proof out.proof --time-limit=20 && check in.uai out.proof ...");
+    }
+    cases.on(GEOMETRIC, 1000).command("graph stable in.dimacs --proof out.proof ...");
 }

@@ -160,6 +160,9 @@ fn stable_sets(cases: &mut Cases) {
             .call("mwss::color", |own, budget| Ok(mwss::color(&own.graph, budget)))
             .call("mwss::clique_cover", |own, budget| Ok(mwss::clique_cover(&own.graph, budget)));
     }
+    cases.on(GEOMETRIC, 1000).call("stable_set_with_proof", |own, budget| {
+        Ok(nmrf::stable_set_with_proof(&own.graph, &own.weights, budget)?)
+    });
     for solver in LpSolver::available() {
         cases.on(LINE, 1000).call(&format!("lp::CliqueLp::solve, {solver}"), move |own, budget| {
             let meter = &mut budget.meter();

@@ -66,6 +66,11 @@ fn facade(cases: &mut Cases) {
             })
             .call("explain", |model, budget| Ok(explain(&model, &Evidence::new(), budget)));
     }
+    cases.on(IMAGE, 2500).call("map_with_proof, proof::check", |model, budget| {
+        let (_, proof) =
+            nmrf::map_with_proof(&model, &Evidence::new(), &Options::default(), budget);
+        Ok(nmrf::proof::check(&model, &Evidence::new(), &proof.to_bytes()[..], budget)?)
+    });
     cases.on(BALANCED, 20_000).call("map_by_stable_set", |model, budget| {
         Ok(map_by_stable_set(&model, &Evidence::new(), &Method::Auto.into(), budget)?)
     });
