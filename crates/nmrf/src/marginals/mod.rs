@@ -7,6 +7,7 @@ use nmrf_core::{Budget, Evidence, Model, Posterior};
 use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, sum_product};
 use nmrf_reduce::{JunctionError, JunctionTree};
 
+use crate::Options;
 use crate::queries::{is_impossible, only_zeros};
 pub use options::{MarginalMethod, MarginalOptions};
 
@@ -191,7 +192,11 @@ fn is_refuted(model: &Model, evidence: &Evidence, budget: &Budget) -> bool {
     }
     let problem = only_zeros(model, evidence);
     let effort = (1 << 26) + 64 * problem.0.work() as u64;
-    budget.aside().meter().limited(effort, |meter| is_impossible(problem, &[], meter)) == Some(true)
+    budget
+        .aside()
+        .meter()
+        .limited(effort, |meter| is_impossible(problem, &[], &Options::default(), meter))
+        == Some(true)
 }
 
 /// Whether the assignments at or below the model's cutoff could make up more than rounding of Z.

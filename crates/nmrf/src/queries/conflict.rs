@@ -3,8 +3,8 @@
 use nmrf_core::{Budget, Evidence, Goal, Meter, Model, Network, Weight, is_forbidden};
 
 use super::with_factors;
-use crate::Options;
 use crate::pipeline::Pipeline;
+use crate::{Options, Technique};
 
 /// Making a conflict minimal may take these ticks, this many passes over the tables, and this many
 /// times the work of finding it. One test may take an eighth of that.
@@ -59,16 +59,20 @@ pub fn conflict(model: &Model, evidence: &Evidence, budget: &Budget) -> Option<C
     } else {
         only_zeros(model, &Evidence::new())
     };
-    is_impossible(problem.clone(), &all, meter)?.then_some(())?;
+    is_impossible(problem.clone(), &all, &Options::default(), meter)?.then_some(())?;
+    // Tables of zeros alone always invite compiling, which costs more than finding one solution.
+    let options = &Options::default().without(Technique::StableSet);
     let effort = LEAST_EFFORT + PASSES * problem.0.work() as u64 + REPEATS * meter.work();
     meter.limited(effort, |meter| {
         let (observed, are_needed) = minimize(all, meter, |observed, meter| {
-            meter.limited(effort / 8, |meter| is_impossible(problem.clone(), observed, meter))
+            meter.limited(effort / 8, |meter| {
+                is_impossible(problem.clone(), observed, options, meter)
+            })
         });
         let by_factors = |factors: &[usize], meter: &mut Meter<'_>| {
             let part = only_zeros(&with_factors(model, factors.to_vec()), &Evidence::new());
             meter.count(16 * part.0.work());
-            meter.limited(effort / 8, |meter| is_impossible(part, &observed, meter))
+            meter.limited(effort / 8, |meter| is_impossible(part, &observed, options, meter))
         };
         let hard = hard_factors(model);
         let verdict =
@@ -109,11 +113,12 @@ fn hard_factors(model: &Model) -> Vec<usize> {
 pub(crate) fn is_impossible(
     (mut network, goal): (Network, Goal),
     observed: &[(usize, usize)],
+    options: &Options,
     meter: &mut Meter<'_>,
 ) -> Option<bool> {
     observed.iter().for_each(|&(variable, state)| network.fix(variable, state));
     meter.count(4 * network.work());
-    let found = Pipeline::new(&Options::default(), None).solve(network, goal, meter);
+    let found = Pipeline::new(options, None).solve(network, goal, meter);
     if found.best.is_some() { Some(false) } else { goal.is_met_by(found.bound).then_some(true) }
 }
 
