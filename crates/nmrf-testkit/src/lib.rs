@@ -4,6 +4,8 @@
 
 pub mod families;
 pub mod graphs;
+#[cfg(doctest)]
+mod manual;
 pub mod marginals;
 pub mod models;
 pub mod networks;

@@ -5,6 +5,7 @@ mod compile;
 mod explain;
 mod formats;
 mod graph;
+mod manual;
 mod map;
 mod marginals;
 mod methods;
