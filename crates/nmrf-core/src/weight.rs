@@ -14,9 +14,10 @@ pub struct Scale {
 impl Scale {
     /// The finest scale at which `total` takes at most `bits` bits.
     pub fn fitting(total: f64, bits: u32) -> Self {
-        const LARGEST: f64 = 1000.0;
-        let used = if total > 0.0 { total.log2().floor() + 1.0 } else { 0.0 };
-        Self { exponent: (f64::from(bits) - used).clamp(-LARGEST, LARGEST) as i32 }
+        const LARGEST: i32 = 1000;
+        // The float's own exponent, as `log2` may round up, and differs between systems.
+        let used = if total > 0.0 { (total.to_bits() >> 52) as i32 - 1022 } else { 0 };
+        Self { exponent: (bits as i32 - used).clamp(-LARGEST, LARGEST) }
     }
 
     /// The weight of the number one, as a power of two.
@@ -102,6 +103,9 @@ impl Weights {
     }
 
     /// Exact weights, whose magnitudes may add up to 2^60.
+    ///
+    /// # Errors
+    /// If they add up to more.
     pub fn from_integers(mut values: Vec<i64>) -> Result<Self, WeightError> {
         let total: u128 = values.iter().map(|value| u128::from(value.unsigned_abs())).sum();
         if total > 1 << Self::BITS {
@@ -113,6 +117,9 @@ impl Weights {
     }
 
     /// Any finite weights. They stay exact if all are integers that [`Self::from_integers`] takes.
+    ///
+    /// # Errors
+    /// If a weight is not finite, or the total is too large or too small to scale.
     pub fn from_reals(values: Vec<f64>) -> Result<Self, WeightError> {
         if let Some(index) = values.iter().position(|value| !value.is_finite()) {
             return Err(WeightError::NotFinite { index, value: values[index] });

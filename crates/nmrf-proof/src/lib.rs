@@ -7,6 +7,8 @@ mod stable;
 
 pub use check::check;
 pub use error::CheckError;
+#[doc(no_inline)]
+pub use nmrf_core;
 pub use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Status, Table, Weights};
 pub use proof::Proof;
 pub use stable::{StableSetModel, UnprovableWeights};

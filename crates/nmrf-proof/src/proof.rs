@@ -42,6 +42,9 @@ impl Proof {
     }
 
     /// Writes the proof as text.
+    ///
+    /// # Errors
+    /// If the writer fails.
     pub fn write(&self, mut output: impl Write) -> io::Result<()> {
         [self.head.as_bytes(), self.steps.as_bytes(), b"\n"]
             .into_iter()

@@ -22,6 +22,9 @@ pub struct StableSetModel<'a> {
 
 impl<'a> StableSetModel<'a> {
     /// The model of a graph with these vertex `weights`. The order of `edges` does not matter.
+    ///
+    /// # Errors
+    /// If the model could not hold the graph, or its integer weights exactly.
     pub fn new(
         weights: &'a Weights,
         edges: impl IntoIterator<Item = (usize, usize)>,

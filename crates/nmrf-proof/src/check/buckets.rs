@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::problem::{Problem, narrow};
 use super::reader::{Checked, Reader};
-use super::table::{FORBIDDEN, Factor, LOWEST, Score, Table, add, project, size, stride};
+use super::table::{FORBIDDEN, Factor, LOWEST, Score, Table, add, project, stride, union};
 
 /// Losses deeper down the tree than this count as zero.
 const DEEPEST: usize = 2048;
@@ -46,19 +46,19 @@ pub fn buckets(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
     let mut rank = vec![0; count];
     order.iter().enumerate().for_each(|(place, &variable)| rank[variable] = place);
     let domains = Vec::from_iter(order.iter().map(|&own| problem.domains[own]).chain([1]));
-    let (mut waiting, mut room) = (vec![Vec::new(); count + 1], problem.room);
+    let mut waiting = vec![Vec::new(); count + 1];
     let first = |factor: &Factor| factor.scope.iter().copied().min().unwrap_or(count);
     let unaries = (0..count).map(|own| Factor::dense(vec![own], problem.unaries[own].clone()));
     for mut factor in problem.factors.iter().flatten().cloned().chain(unaries) {
         factor.scope.iter_mut().for_each(|own| *own = rank[*own]);
-        reader.charge(&mut room, size(&factor.scope, &domains))?;
-        waiting[first(&factor)].push(factor.expanded(&domains, usize::MAX));
+        factor.table = factor.entries(&domains, reader)?;
+        waiting[first(&factor)].push(factor);
     }
     let mut buckets = Vec::from_iter((0..=count).map(|_| Bucket::default()));
     for variable in 0..count {
         let (inputs, step) = (std::mem::take(&mut waiting[variable]), reader.step()?);
         reader.require(step == Step::Bucket, "expected `bucket`")?;
-        let outputs = eliminate(&inputs, &domains, &mut room, reader)?;
+        let outputs = eliminate(&inputs, &domains, reader)?;
         let term = |Factor { scope, table, .. }: &Factor| {
             let others = scope
                 .iter()
@@ -69,11 +69,11 @@ pub fn buckets(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
         let bucket = &mut buckets[variable];
         (bucket.inputs, bucket.outputs) =
             (inputs.iter().map(term).collect(), outputs.iter().map(term).collect());
-        bucket.context =
-            union(outputs.iter().map(|own| &own.scope[..]).chain([&bucket.context[..]]));
+        bucket.context = union(outputs.iter().map(|own| &own.scope).chain([&bucket.context]));
         let (context, loses) =
             (bucket.context.clone(), outputs.len() > 1 || !bucket.children.is_empty());
         let (&parent, inherited) = context.split_first().unwrap_or((&count, &[]));
+        reader.charge(2 * context.len())?;
         buckets[parent].context.extend(inherited);
         buckets[parent].children.extend(loses.then_some(variable));
         outputs.into_iter().for_each(|output| waiting[first(&output)].push(output));
@@ -82,41 +82,32 @@ pub fn buckets(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
         .iter()
         .fold(problem.total, |bound, own| bound + i128::from(own.table.scores[0]));
     let (states, known) = (vec![0; count + 1], FxHashMap::default());
-    let mut lemmas = Lemmas { buckets: &buckets, domains: &domains, states, known, room: room / 8 };
+    let mut lemmas =
+        Lemmas { buckets: &buckets, domains: &domains, states, known, room: reader.room / 8 };
     let enough = (bound - target).clamp(0, (-FORBIDDEN).into()) as Score;
     Ok(narrow(bound - i128::from(lemmas.least_loss(count, enough, 0, reader)?)))
-}
-
-fn union<'a>(lists: impl Iterator<Item = &'a [usize]>) -> Vec<usize> {
-    let mut all = Vec::from_iter(lists.flatten().copied());
-    all.sort_unstable();
-    all.dedup();
-    all
 }
 
 /// Divides `inputs` as the line says, and maximises their common first variable out of each part.
 fn eliminate(
     inputs: &[Factor],
     domains: &[usize],
-    room: &mut usize,
     reader: &mut Reader<'_>,
 ) -> Checked<Vec<Factor>> {
-    let mut parts = vec![Vec::new(); inputs.len()];
+    let (mut parts, room) = (vec![Vec::new(); inputs.len()], reader.room);
     inputs.iter().try_for_each(|input| {
         reader.index(inputs.len()).map(|part| parts[part].push(input.clone()))
     })?;
     parts.retain(|part| !part.is_empty());
-    let scopes =
-        Vec::from_iter(parts.iter().map(|part| union(part.iter().map(|own| &own.scope[..]))));
+    let scopes = Vec::from_iter(parts.iter().map(|part| union(part.iter().map(|own| &own.scope))));
     let mut shared = scopes[0].clone();
     shared.retain(|own| scopes.iter().all(|scope| scope.contains(own)));
     // The parts first trade tables that add up to zero, until they agree on the shared variables.
     if scopes.iter().all(|scope| scope.len() > shared.len()) {
-        let (mut spare, count) = (*room, parts.len() as Score);
-        let marginals =
-            parts.iter().map(|part| project(part, shared.clone(), domains, &mut spare, reader));
+        let count = parts.len() as Score;
+        let marginals = parts.iter().map(|part| project(part, shared.clone(), domains, reader));
         let marginals = marginals.collect::<Checked<Vec<_>>>()?;
-        let totals = project(&marginals, shared.clone(), domains, &mut spare, reader)?.table;
+        let totals = project(&marginals, shared.clone(), domains, reader)?.table;
         for (index, (part, own)) in parts.iter_mut().zip(&marginals).enumerate() {
             let share = |total: Score| total / count + if index == 0 { total % count } else { 0 };
             let trade = |(&total, own)| if total < LOWEST { FORBIDDEN } else { share(total) - own };
@@ -126,10 +117,11 @@ fn eliminate(
             ));
         }
     }
+    reader.room = room;
     parts
         .iter()
         .zip(scopes)
-        .map(|(part, scope)| project(part, scope[1..].to_vec(), domains, room, reader))
+        .map(|(part, scope)| project(part, scope[1..].to_vec(), domains, reader))
         .collect()
 }
 

@@ -36,10 +36,10 @@ pub struct Cuts<'a> {
 impl<'a> Cuts<'a> {
     pub fn new(problem: &'a Problem, tree: &Tree, reader: &mut Reader<'_>) -> Checked<Self> {
         let (starts, mut conflicts) = (tree.starts.clone(), FxHashSet::default());
-        reader.charge(&mut { problem.room }, starts[starts.len() - 1].saturating_mul(5))?;
+        reader.charge(starts[starts.len() - 1].saturating_mul(10))?;
         let mut scores = problem.unaries.concat();
         for factor in problem.factors.iter().flatten() {
-            let table = &factor.densely(&problem.domains, problem.room, reader)?.table.clone();
+            let table = reader.briefly(|reader| factor.entries(&problem.domains, reader))?;
             scores.extend(&table.scores);
             if let [first, second] = factor.scope[..] {
                 let (width, forbidden) = (
@@ -70,7 +70,8 @@ impl<'a> Cuts<'a> {
         loop {
             match reader.step()? {
                 Step::Shift => {
-                    let (row, amount) = (self.marginal(reader)?, i128::from(reader.number()?));
+                    let row = reader.briefly(|reader| self.marginal(reader))?;
+                    let amount = i128::from(reader.number()?);
                     row.cells
                         .iter()
                         .for_each(|&(cell, sign)| self.scores[cell] -= amount * i128::from(sign));
@@ -84,6 +85,7 @@ impl<'a> Cuts<'a> {
                     while reader.has_more() {
                         let (decision, first) = (tree.read_decision(reader)?, self.trail.len());
                         self.decide(&decision);
+                        reader.tick(self.starts[decision.term + 1] - self.starts[decision.term])?;
                         let Some((scores, tops, bound)) = &self.last else {
                             return reader.reject("`bound` must come first");
                         };
@@ -184,7 +186,7 @@ impl<'a> Cuts<'a> {
         factor: usize,
         states: &[usize],
         sign: i8,
-        reader: &Reader<'_>,
+        reader: &mut Reader<'_>,
     ) -> Checked {
         let (domains, scope) = (&self.problem.domains, &self.problem.factor(factor).scope);
         let tests = Vec::from_iter(states.iter().map(|&state| {
@@ -199,8 +201,10 @@ impl<'a> Cuts<'a> {
         };
         let cells =
             (first..self.starts[domains.len() + factor + 1]).filter(|cell| is_odd(cell - first));
+        let before = row.cells.len();
         row.cells.extend(cells.map(|cell| (cell, sign)));
-        Ok(())
+        reader.tick(self.starts[domains.len() + factor + 1] - first)?;
+        reader.charge(2 * (row.cells.len() - before))
     }
 
     /// `marginal FACTOR STATE`

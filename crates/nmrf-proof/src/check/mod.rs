@@ -24,6 +24,9 @@ use table::Score;
 /// Nothing in the proof is trusted. The time is about that of one pass over the tables for each
 /// step that rewrites them, plus that of the eliminations and lemmas that the proof asks for.
 ///
+/// # Errors
+/// If the proof does not establish its claim, cannot be read, or needs more than the budget.
+///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
 pub fn check(
@@ -32,11 +35,12 @@ pub fn check(
     mut proof: impl BufRead,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, CheckError> {
-    let reader = &mut Reader::new(&mut proof, budget.meter());
+    // The solver had its memory besides its own copies of the model.
+    let room = budget.memory() / size_of::<Score>() + model.bytes() + (1 << 16);
+    let reader = &mut Reader::new(&mut proof, budget.meter(), room);
     read_subject(model, evidence, reader)?;
     reader.expect("rounding")?;
-    let room = budget.memory() / size_of::<Score>() + 8 * model.graph().stored_entries();
-    let (problem, rounding) = rounding::round(model, evidence, room, reader)?;
+    let (problem, rounding) = rounding::round(model, evidence, reader)?;
     reader.expect("claim")?;
     let word = reader.word().to_ascii_lowercase();
     let statuses = [Status::Optimal, Status::Feasible, Status::Unknown, Status::Infeasible];
@@ -114,7 +118,7 @@ fn read_solution(
 impl Rounding {
     /// The bound on the model, given one on the rounded problem. `None` if it has no solution.
     fn conclude(&self, bound: Score, model: &Model) -> Option<Score> {
-        let grain = if self.is_exact { 1 << self.exponent.min(56) } else { 1 };
+        let grain = if self.is_exact { 1 << self.exponent } else { 1 };
         let left_out = self.left_out.map(|own| (own + (grain - 1)) & -grain);
         let margin = if self.is_exact { 0 } else { model.factor_count() as i128 + 2 };
         let cutoff =
@@ -136,7 +140,7 @@ impl Rounding {
             false => Number::Real(own),
         };
         let bound = bound.map(|own| match self.is_exact {
-            true => Number::Integer(own >> self.exponent.min(63)),
+            true => Number::Integer(own >> self.exponent),
             false => Number::Real(own as f64 * unit),
         });
         let rounding = if self.is_exact { 0.0 } else { model.factor_count() as f64 * unit };

@@ -18,6 +18,13 @@ pub enum Saved {
     Shifts(usize, Vec<Score>, Score),
 }
 
+impl Saved {
+    pub fn size(&self) -> usize {
+        let (Self::Unary(_, scores) | Self::Shifts(_, scores, _)) = self;
+        8 + scores.len()
+    }
+}
+
 #[derive(Clone)]
 pub struct Problem {
     pub domains: Vec<usize>,
@@ -29,18 +36,17 @@ pub struct Problem {
     pub is_shifted: bool,
     /// Nothing that was dropped scores more.
     pub dropped: Score,
-    /// The table entries that further steps may make.
-    pub room: usize,
     pub trail: Option<Vec<Saved>>,
     stale: Vec<usize>,
 }
 
+/// A bound that is too high to hold becomes `Score::MAX`, which stands for none.
 pub fn narrow(bound: i128) -> Score {
     bound.clamp(HOPELESS.into(), Score::MAX.into()) as Score
 }
 
 impl Problem {
-    pub fn new(domains: Vec<usize>, room: usize) -> Self {
+    pub fn new(domains: Vec<usize>) -> Self {
         let unaries = domains.iter().map(|&states| vec![0; states]).collect();
         let (factors, stale) = (Vec::new(), Vec::new());
         Self {
@@ -50,7 +56,6 @@ impl Problem {
             total: 0,
             is_shifted: false,
             dropped: HOPELESS,
-            room,
             trail: None,
             stale,
         }
@@ -88,6 +93,10 @@ impl Problem {
             .filter(|own| **own != FORBIDDEN)
             .for_each(|own| *own = (*own - best).max(LOWEST));
         self.total += i128::from(best);
+    }
+
+    pub fn remove(&mut self, variable: usize, is_removed: impl Fn(usize) -> bool) {
+        self.change(variable, |state, score| (!is_removed(state)).then_some(score));
     }
 
     /// Adds a factor without shifts. One of fewer than two variables goes into a unary score or the total.
@@ -204,7 +213,7 @@ impl Problem {
             bound += i128::from(factor.best(&offsets)) - i128::from(factor.top);
         }
         self.dropped = self.dropped.max(narrow(bound));
-        self.change(variable, |state, score| (!is_dropped[state]).then_some(score));
+        self.remove(variable, |state| is_dropped[state]);
         Ok(())
     }
 
@@ -214,8 +223,9 @@ impl Problem {
         reader.distinct(is_kept.len())?.into_iter().for_each(|index| is_kept[index] = true);
         reader.require(self.factors.iter().all(Option::is_some), "`restrict` must come first")?;
         for index in (0..is_kept.len()).filter(|&index| !is_kept[index]) {
+            reader.room += self.factor(index).own_size();
             let entries = size(&self.factor(index).scope, &self.domains);
-            reader.charge(&mut self.room, entries)?;
+            reader.charge(entries)?;
             self.set_top(index, 0);
             let factor = self.factors[index].take().expect("none is used up");
             let (mut offsets, mut factor) =

@@ -15,11 +15,13 @@ pub struct Reader<'a> {
     /// Where the next word of the line starts.
     at: usize,
     line: usize,
+    /// The table entries, or as many words, that the check may still store.
+    pub room: usize,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: &'a mut dyn BufRead, meter: Meter<'a>) -> Self {
-        Self { input, meter, text: Vec::new(), at: 0, line: 0 }
+    pub fn new(input: &'a mut dyn BufRead, meter: Meter<'a>, room: usize) -> Self {
+        Self { input, meter, text: Vec::new(), at: 0, line: 0, room }
     }
 
     pub fn reject<T>(&self, reason: impl Into<String>) -> Checked<T> {
@@ -35,11 +37,17 @@ impl<'a> Reader<'a> {
         self.meter.tick(work).or(Err(CheckError::Exhausted { line: self.line, what: "time" }))
     }
 
-    /// Takes room for `entries` more table entries out of `room`.
-    pub fn charge(&mut self, room: &mut usize, entries: usize) -> Checked {
+    /// Takes room for this many `entries`.
+    pub fn charge(&mut self, entries: usize) -> Checked {
         let exhausted = || CheckError::Exhausted { line: self.line, what: "memory" };
-        *room = room.checked_sub(entries).ok_or_else(exhausted)?;
+        self.room = self.room.checked_sub(entries).ok_or_else(exhausted)?;
         self.tick(entries)
+    }
+
+    /// Runs `task`, which frees all the room that it takes.
+    pub fn briefly<T>(&mut self, task: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let room = self.room;
+        task(self).inspect(|_| self.room = room)
     }
 
     pub fn has_more(&self) -> bool {
@@ -52,12 +60,13 @@ impl<'a> Reader<'a> {
         while !self.has_more() {
             self.text.clear();
             self.at = 0;
-            let mut room = self.meter.budget().memory().max(1 << 24) / 4;
-            if self.input.take(room as u64 + 1).read_until(b'\n', &mut self.text)? == 0 {
+            if self.input.take(self.room as u64 + 1).read_until(b'\n', &mut self.text)? == 0 {
                 return Ok(false);
             }
             self.line += 1;
-            self.charge(&mut room, self.text.len())?;
+            self.briefly(|own| own.charge(own.text.len()))?;
+            // A short line may stand for a pass over a large table.
+            self.tick(1 << 12)?;
             self.skip(true);
         }
         Ok(true)

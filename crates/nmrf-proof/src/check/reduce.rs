@@ -28,10 +28,9 @@ impl Problem {
             let guest = self.factors[guest].take();
             let host = self.read_factor(reader)?;
             let both = Vec::from_iter(self.factors[host].take().into_iter().chain(guest));
-            self.room +=
-                both[0].table.scores.len() * usize::from(Rc::strong_count(&both[0].table) == 1);
+            reader.room += both[0].own_size();
             self.factors[host] =
-                Some(project(&both, both[0].scope.clone(), &self.domains, &mut self.room, reader)?);
+                Some(project(&both, both[0].scope.clone(), &self.domains, reader)?);
         }
         self.factors.retain(Option::is_some);
         Ok(())
@@ -49,7 +48,7 @@ impl Problem {
         self.unaries[variable].fill(FORBIDDEN);
         self.unaries[variable][0] = 0;
         scope.iter().filter(|_| scope.len() > 1).for_each(|&own| incidence[own].push(index));
-        let result = project(&bucket, scope, &self.domains, &mut self.room, reader)?;
+        let result = project(&bucket, scope, &self.domains, reader)?;
         self.push(result);
         Ok(())
     }
@@ -70,7 +69,7 @@ impl Problem {
                 gains.iter_mut().for_each(|gain| *gain += i128::from(spread));
                 continue;
             }
-            let factor = factor.densely(&self.domains, self.room, reader)?;
+            let table = reader.briefly(|reader| factor.entries(&self.domains, reader))?;
             let contexts = sums(factor.scope.iter().filter(|&&own| own != variable).map(|&own| {
                 let (stride, unary) =
                     (stride(&factor.scope, own, &self.domains), &self.unaries[own]);
@@ -79,9 +78,9 @@ impl Problem {
                     .map(move |own| (own * stride) as i64)
             }));
             let stride = stride(&factor.scope, variable, &self.domains);
-            let rival = &factor.table.scores[states[0] * stride..];
+            let rival = &table.scores[states[0] * stride..];
             for (gain, state) in gains.iter_mut().zip(&states).skip(1) {
-                let own = &factor.table.scores[state * stride..];
+                let own = &table.scores[state * stride..];
                 let gain_at =
                     |at: usize| if own[at] < LOWEST { i64::MIN } else { own[at] - rival[at] };
                 let most =
@@ -93,7 +92,7 @@ impl Problem {
         reader.require(gains[1..].iter().all(|&gain| gain <= 0), "a state is not dominated")?;
         let mut is_dropped = vec![false; unary.len()];
         states[1..].iter().for_each(|&state| is_dropped[state] = true);
-        self.change(variable, |state, score| (!is_dropped[state]).then_some(score));
+        self.remove(variable, |state| is_dropped[state]);
         Ok(())
     }
 
@@ -122,11 +121,10 @@ impl Problem {
                 self.push(Factor::new(scope, factor.table));
                 continue;
             }
-            self.room +=
-                factor.table.scores.len() * usize::from(Rc::strong_count(&factor.table) == 1);
+            reader.room += factor.own_size();
             let mut cut = Factor::new(scope, Rc::new(factor.cut(&domains, &kept)))
                 .expanded(&self.domains, SMALL.max(factor.table.scores.len() - 1));
-            reader.charge(&mut self.room, cut.table.scores.len())?;
+            reader.charge(cut.table.scores.len())?;
             let amount = if cut.scope.len() > 1 { reader.number()? } else { 0 };
             let scores = &mut Rc::make_mut(&mut cut.table).scores;
             let best = vectorized(

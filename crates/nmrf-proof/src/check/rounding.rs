@@ -1,10 +1,13 @@
 //! The one rounding of the input: each score is multiplied by a power of two, and rounded up.
+//!
+//! A proof may leave poor entries out, which makes the scale finer. It has no other say in the scale.
 
 use std::rc::Rc;
 
 use nmrf_core::{Evidence, Model, TableView};
+use rustc_hash::FxHashMap;
 
-use super::problem::{HOPELESS, Problem};
+use super::problem::{Problem, narrow};
 use super::reader::{Checked, Reader};
 use super::reduce::SMALL;
 use super::table::{FORBIDDEN, Factor, Score, Table, vectorized};
@@ -19,99 +22,102 @@ pub struct Rounding {
     pub left_out: Option<Score>,
 }
 
-/// A table less its best entry, and its best entry, worst entry and best entry left out before rounding.
-struct Rounded(Rc<Table>, [f64; 3]);
+/// The highest of `value` over `scores`, or minus infinity.
+fn highest(scores: &[f64], value: impl Fn(f64) -> f64) -> f64 {
+    scores
+        .iter()
+        .fold(f64::NEG_INFINITY, |most, &own| if value(own) > most { value(own) } else { most })
+}
 
 /// `rounding EXPONENT REACH`. Entries further than the reach below their table's best are left out.
 pub fn round(
     model: &Model,
     evidence: &Evidence,
-    room: usize,
     reader: &mut Reader<'_>,
 ) -> Checked<(Problem, Rounding)> {
-    let (exponent, reach, graph) = (reader.number()?, reader.real()?, model.graph());
-    reader.require(exponent.abs() <= 1000 && reach >= 0.0, "the rounding is out of range")?;
+    let (stated, mut reach, graph) = (reader.number()?, reader.real()?, model.graph());
+    reader.require(reach >= 0.0, "the reach is negative")?;
+    let tables = (0..graph.factor_count()).map(|factor| graph.table_index(factor));
+    let bests =
+        Vec::from_iter((0..graph.table_count()).map(|own| highest(graph.stored(own), |own| own)));
+    if model.cutoff().is_finite() {
+        // What the cutoff forbids may not be kept to coarsen the scale.
+        let add =
+            |(sum, size): (f64, f64), table: usize| (sum + bests[table], size + bests[table].abs());
+        let (ceiling, size) = tables.clone().fold((0.0, model.cutoff().abs()), add);
+        reach = reach.min((ceiling - model.cutoff()).max(0.0) + 1e-6 * size);
+    }
+    let least = |table: usize| (bests[table] - reach).max(f64::MIN);
+    let worsts = Vec::from_iter((0..bests.len()).map(|table| {
+        let (least, stored) = (least(table), graph.stored(table));
+        (-highest(stored, |own| if own >= least { -own } else { f64::NEG_INFINITY }))
+            .min(bests[table])
+    }));
+    let allowed = tables.filter(|&table| bests[table].is_finite());
+    let total: f64 = allowed.map(|table| bests[table].abs().max(worsts[table].abs())).sum();
+    // The scale gives the total 54 bits.
+    let exponent = if total > 0.0 { (1076 - (total.to_bits() >> 52) as i32).min(1000) } else { 54 };
+    reader
+        .require(total.is_finite() && stated == exponent.into(), "the scale is not this model's")?;
+
     let unit = f64::from_bits(((1023 + exponent) as u64) << 52);
-    let up =
-        |score: f64| (score * unit).ceil().max(FORBIDDEN as f64).min(-FORBIDDEN as f64) as i128;
-    let mut problem = Problem::new(model.domains().to_vec(), room);
-    let mut shapes = rustc_hash::FxHashMap::default();
-    let mut tables = Vec::from_iter((0..graph.table_count()).map(|_| None));
-    let (mut magnitude, mut lowest, mut ceiling, mut least_loss, mut is_exact) =
-        (0.0, 0, 0, None, exponent > 0);
+    let up = move |score: f64| (score * unit).ceil().max(FORBIDDEN as f64) as Score;
+    let (mut problem, mut rounded) = (Problem::new(model.domains().to_vec()), FxHashMap::default());
+    let (mut lowest, mut ceiling, mut least_loss, mut is_exact) = (0, 0, None, exponent > 0);
     for (index, factor) in graph.factors().enumerate() {
-        let (scope, stored) = (factor.scope.to_vec(), graph.stored(graph.table_index(index)));
+        let (table, scope) = (graph.table_index(index), factor.scope);
+        let (stored, least, best) = (graph.stored(table), least(table), up(bests[table]));
+        (lowest, ceiling) = (lowest + i128::from(up(worsts[table])), ceiling + i128::from(best));
         reader.tick(stored.len())?;
-        let Rounded(table, [best, worst, left_out]) = tables[graph.table_index(index)]
-            .get_or_insert_with(|| {
-                let (mut scores, span @ [_, worst, _]) = vectorized(
-                    #[inline(always)]
-                    || round_table(stored, unit, reach),
-                );
-                is_exact = is_exact
-                    && stored
-                        .iter()
-                        .all(|own| *own < worst || own.is_infinite() || own.fract() == 0.0);
-                let TableView::Sparse { tuples, values, .. } = factor.table else {
-                    return Rounded(Rc::new(Table { scores, tuples: None }), span);
-                };
-                scores.rotate_left(1);
-                let listed = (0..values.len())
-                    .map(|at| (tuples[at * scope.len()..][..scope.len()].to_vec(), at));
-                let sparse = Factor::new(
-                    scope.clone(),
-                    Rc::new(Table { scores, tuples: Some(listed.collect()) }),
-                );
-                Rounded(sparse.expanded(model.domains(), SMALL).table, span)
-            });
-        magnitude += if best.is_finite() { best.abs().max(worst.abs()) * unit } else { 0.0 };
-        reader
-            .require(magnitude <= (1_u64 << 56) as f64, "the scale is too fine for this model")?;
-        (lowest, ceiling) = (lowest + up(worst.min(*best)), ceiling + up(*best));
-        if left_out.is_finite() {
-            least_loss = Some(least_loss.unwrap_or(i128::MAX).min(up(*best) - up(*left_out)));
-        }
-        problem.push(match factor.table {
-            TableView::Potts { .. } => {
-                let shape = (graph.table_index(index), [0, 1].map(|at| model.domains()[scope[at]]));
-                let table = shapes.entry(shape).or_insert_with(|| potts(table, shape.1));
-                Factor::new(scope, Rc::clone(table))
+        // A Potts table may be shared between variables of different sizes.
+        let shape = [0, 1].map(|at| scope.get(at).map_or(0, |&own| model.domains()[own]));
+        let own = rounded.entry((table, shape)).or_insert_with(|| {
+            is_exact =
+                is_exact && stored.iter().all(|&own| own < least || own == own as i64 as f64);
+            let left_out = if reach.is_finite() {
+                highest(stored, |own| if own < least { own } else { f64::NEG_INFINITY })
+            } else {
+                f64::NAN
+            };
+            if left_out.is_finite() {
+                least_loss = Some(least_loss.unwrap_or(Score::MAX).min(best - up(left_out)));
             }
-            _ => Factor::new(scope, Rc::clone(table)),
+            let mut scores = vec![FORBIDDEN; stored.len()];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (score, &own) in scores.iter_mut().zip(stored).filter(|own| *own.1 >= least)
+                    {
+                        *score = up(own) - best;
+                    }
+                },
+            );
+            let table = Rc::new(arrange(scores, factor.table, shape));
+            Factor::new(scope.to_vec(), table).expanded(model.domains(), SMALL).table
         });
+        problem.push(Factor::new(scope.to_vec(), Rc::clone(own)));
     }
-    let is_fine = magnitude >= (1_u64 << 52) as f64 || magnitude == 0.0 || exponent == 1000;
-    reader.require(is_fine, "the scale is too coarse for this model")?;
     problem.total += ceiling;
-    evidence.iter().for_each(|(variable, observed)| {
-        problem.change(variable, |state, own| (state == observed).then_some(own))
-    });
-    let left_out = least_loss.map(|loss| (ceiling - loss).max(HOPELESS.into()) as Score);
-    Ok((problem, Rounding { exponent: exponent as i32, is_exact, lowest, left_out }))
-}
-
-#[inline(always)]
-fn round_table(stored: &[f64], unit: f64, reach: f64) -> (Vec<Score>, [f64; 3]) {
-    let higher = |a: f64, b: f64| if b > a { b } else { a };
-    let best = stored.iter().copied().fold(f64::NEG_INFINITY, higher);
-    let (least, top) = ((best - reach).max(f64::MIN), (best * unit).ceil() as Score);
-    let (mut scores, mut worst, mut left_out) =
-        (vec![FORBIDDEN; stored.len()], f64::NEG_INFINITY, f64::NEG_INFINITY);
-    for (score, &own) in scores.iter_mut().zip(stored) {
-        if own >= least {
-            // Should this wrap, the scale is refused before the table is used.
-            (*score, worst) =
-                (((own * unit).ceil() as Score).wrapping_sub(top), higher(worst, -own));
-        } else {
-            left_out = higher(left_out, own);
-        }
+    for (variable, observed) in evidence.iter() {
+        problem.remove(variable, |state| state != observed);
     }
-    (scores, [best, -worst, left_out])
+    let left_out = least_loss.map(|loss| narrow(ceiling - i128::from(loss)));
+    Ok((problem, Rounding { exponent, is_exact, lowest, left_out }))
 }
 
-fn potts(table: &Table, domains: [usize; 2]) -> Rc<Table> {
-    let diagonal = domains[0].min(domains[1]);
-    let scores = [vec![table.scores[0]; diagonal], vec![table.scores[1]]].concat();
-    let tuples = Some((0..diagonal).map(|state| (vec![state; 2], state)).collect());
-    Factor::new(vec![0, 1], Rc::new(Table { scores, tuples })).expanded(&domains, SMALL).table
+/// The table of `scores`, which are in the order that the model stores those of `view` in.
+fn arrange(mut scores: Vec<Score>, view: TableView<'_, f64>, shape: [usize; 2]) -> Table {
+    let tuples: Vec<Vec<usize>> = match view {
+        TableView::Dense(_) => return Table { scores, tuples: None },
+        TableView::Potts { .. } => {
+            scores = [vec![scores[0]; shape[0].min(shape[1])], vec![scores[1]]].concat();
+            (0..scores.len() - 1).map(|state| vec![state; 2]).collect()
+        }
+        TableView::Sparse { tuples, values, .. } => {
+            scores.rotate_left(1);
+            let arity = tuples.len() / values.len().max(1);
+            (0..values.len()).map(|at| tuples[at * arity..][..arity].to_vec()).collect()
+        }
+    };
+    Table { scores, tuples: Some(tuples.into_iter().zip(0..).collect()) }
 }

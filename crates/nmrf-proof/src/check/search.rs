@@ -7,7 +7,7 @@ use nmrf_core::Step;
 use rustc_hash::FxHashMap;
 
 use super::cuts::Cuts;
-use super::problem::{HOPELESS, Problem, narrow};
+use super::problem::{HOPELESS, Problem, Saved, narrow};
 use super::reader::{Checked, Reader};
 use super::table::{Score, size};
 
@@ -74,8 +74,9 @@ pub fn search(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
     loop {
         tree.node = 0;
         match reader.step()? {
-            Step::Arcs => walk_arcs(problem.clone(), &mut tree, reader)?,
-            Step::Cuts => Cuts::new(problem, &tree, reader)?.walk(&mut tree, reader)?,
+            Step::Arcs => reader.briefly(|reader| walk_arcs(problem.clone(), &mut tree, reader))?,
+            Step::Cuts => reader
+                .briefly(|reader| Cuts::new(problem, &tree, reader)?.walk(&mut tree, reader))?,
             Step::End => break,
             _ => return reader.reject("expected `arcs`, `cuts` or `end`"),
         }
@@ -91,7 +92,7 @@ pub fn search(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
 fn walk_arcs(mut problem: Problem, tree: &mut Tree, reader: &mut Reader<'_>) -> Checked {
     let mut levels = Vec::new();
     loop {
-        let step = reader.step()?;
+        let (step, saved) = (reader.step()?, problem.trail.as_ref().map_or(0, Vec::len));
         if !matches!(step, Step::Shift | Step::Drop) {
             tree.tighten(problem.bound());
             tree.dropped = tree.dropped.max(problem.dropped);
@@ -103,18 +104,25 @@ fn walk_arcs(mut problem: Problem, tree: &mut Tree, reader: &mut Reader<'_>) -> 
                 let decision @ Decision { term, is_inside, .. } = tree.read_decision(reader)?;
                 reader
                     .require(term < problem.domains.len(), "expected the states of a variable")?;
-                levels.push((problem.trail.get_or_insert_default().len(), problem.total));
-                let is_kept =
-                    |state| decision.cells.contains(&(tree.starts[term] + state)) == is_inside;
-                problem.change(term, |state, score| is_kept(state).then_some(score));
+                levels.push((
+                    problem.trail.get_or_insert_default().len(),
+                    problem.total,
+                    reader.room,
+                ));
+                let is_in = |state| decision.cells.contains(&(tree.starts[term] + state));
+                problem.remove(term, |state| is_in(state) != is_inside);
                 tree.enter(&decision);
             }
             Step::Back => {
                 tree.leave(reader)?;
-                levels.pop().into_iter().for_each(|(length, total)| problem.undo(length, total));
+                let (length, total, room) = levels.pop().expect("below the root there is a level");
+                problem.undo(length, total);
+                reader.room = room;
             }
             Step::End => return Ok(()),
             _ => return reader.reject("this step cannot stand in `arcs`"),
         }
+        let trail = problem.trail.as_ref().and_then(|trail| trail.get(saved..)).unwrap_or_default();
+        reader.charge(trail.iter().map(Saved::size).sum())?;
     }
 }

@@ -36,7 +36,7 @@ pub fn replay(mut problem: Problem, depth: usize, reader: &mut Reader<'_>) -> Ch
             Step::Apply => bound = narrow(problem.apply(reader)?),
             Step::Split => bound = split(&mut problem, depth, reader)?,
             Step::Search => bound = search(&problem, reader)?,
-            Step::Buckets => bound = buckets(&problem, reader)?,
+            Step::Buckets => bound = reader.briefly(|reader| buckets(&problem, reader))?,
             Step::End => bound = narrow(problem.bound()),
             _ => return reader.reject("this step cannot stand here"),
         }
@@ -70,7 +70,7 @@ fn split(whole: &mut Problem, depth: usize, reader: &mut Reader<'_>) -> Checked<
             Step::End => break,
             _ => return reader.reject("expected `part` or `end`"),
         }
-        let mut part = Problem::new(Vec::new(), whole.room);
+        let mut part = Problem::new(Vec::new());
         for own in 0..reader.index(places.len() + 1)? {
             let variable = reader.index(places.len())?;
             reader.require(
@@ -95,8 +95,13 @@ fn split(whole: &mut Problem, depth: usize, reader: &mut Reader<'_>) -> Checked<
             part.factors.push(Some(factor));
         }
         part.is_shifted = whole.is_shifted;
+        reader.require(part.total < Score::MAX.into(), "the shifts are too large")?;
+        let shifts = part.factors.iter().flatten().map(|own| 16 + own.shifts.len());
+        let size = part.domains.iter().copied().chain(shifts).sum();
         bound -= part.total;
-        bound += i128::from(replay(part, depth + 1, reader)?);
+        bound += i128::from(reader.briefly(|reader| {
+            reader.charge(size).and_then(|()| replay(part, depth + 1, reader))
+        })?);
     }
     Ok(narrow(bound))
 }

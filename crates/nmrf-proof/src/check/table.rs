@@ -1,6 +1,5 @@
 //! Tables of integer scores, and the few things that the checker computes on them.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use pulp::Arch;
@@ -37,6 +36,13 @@ pub fn sums<L: Iterator<Item = i64> + Clone>(lists: impl IntoIterator<Item = L>)
         totals.iter().for_each(|&total| next.extend(list.clone().map(|own| add(total, own))));
         next
     })
+}
+
+pub fn union<'a>(lists: impl Iterator<Item = &'a Vec<usize>>) -> Vec<usize> {
+    let mut all = Vec::from_iter(lists.flatten().copied());
+    all.sort_unstable();
+    all.dedup();
+    all
 }
 
 pub fn size(scope: &[usize], domains: &[usize]) -> usize {
@@ -78,6 +84,11 @@ impl Factor {
         Self::new(scope, Rc::new(Table { scores, tuples: None }))
     }
 
+    /// The entries that are freed with this factor.
+    pub fn own_size(&self) -> usize {
+        if Rc::strong_count(&self.table) == 1 { self.table.scores.len() } else { 0 }
+    }
+
     /// The same factor, with a dense table if that is no larger than `most` or the list of tuples.
     pub fn expanded(self, domains: &[usize], most: usize) -> Self {
         let (Some(tuples), size) = (&self.table.tuples, size(&self.scope, domains)) else {
@@ -95,18 +106,13 @@ impl Factor {
         Self { table: Rc::new(Table { scores, tuples: None }), ..self }
     }
 
-    /// The same factor with a dense table, if there is `room` for one.
-    pub fn densely(
-        &self,
-        domains: &[usize],
-        mut room: usize,
-        reader: &mut Reader<'_>,
-    ) -> Checked<Cow<'_, Self>> {
-        reader.charge(&mut room, size(&self.scope, domains))?;
-        Ok(match self.table.tuples {
-            None => Cow::Borrowed(self),
-            Some(_) => Cow::Owned(self.clone().expanded(domains, usize::MAX)),
-        })
+    /// The entries of every tuple.
+    pub fn entries(&self, domains: &[usize], reader: &mut Reader<'_>) -> Checked<Rc<Table>> {
+        if self.table.tuples.is_none() {
+            return Ok(Rc::clone(&self.table));
+        }
+        reader.charge(size(&self.scope, domains))?;
+        Ok(self.clone().expanded(domains, usize::MAX).table)
     }
 
     /// At least the highest sum of a table entry and the `offsets` of its states.
@@ -183,20 +189,18 @@ pub fn project(
     factors: &[Factor],
     keep: Vec<usize>,
     domains: &[usize],
-    room: &mut usize,
     reader: &mut Reader<'_>,
 ) -> Checked<Factor> {
-    let mut all = Vec::from_iter(factors.iter().flat_map(|factor| &factor.scope).copied());
-    all.sort_unstable();
-    all.dedup();
+    let mut all = union(factors.iter().map(|factor| &factor.scope));
     all.retain(|variable| !keep.contains(variable));
     all.extend(&keep);
     // A tuple's place in each table is that of its slow states plus that of its fast ones.
     let enough = size(&all, domains).isqrt().max(256);
     let split = (0..all.len()).rfind(|&at| size(&all[at..], domains) >= enough).unwrap_or(0);
     let sizes = size(&all[..split], domains).saturating_add(size(&all[split..], domains));
-    reader.charge(room, size(&keep, domains))?;
-    reader.charge(&mut { *room }, sizes.saturating_mul(factors.len() + 1))?;
+    reader.charge(size(&keep, domains))?;
+    let room = reader.room;
+    reader.charge(sizes.saturating_mul(factors.len() + 1))?;
     let places = |scope: &[usize]| {
         [&all[..split], &all[split..]].map(|part| {
             sums(part.iter().map(|&own| {
@@ -205,15 +209,14 @@ pub fn project(
             }))
         })
     };
-    let dense =
-        factors.iter().map(|own| Ok((own.densely(domains, *room, reader)?, places(&own.scope))));
+    let dense = factors.iter().map(|own| Ok((own.entries(domains, reader)?, places(&own.scope))));
     let (inputs, [slow, fast]) = (dense.collect::<Checked<Vec<_>>>()?, places(&keep));
     let (mut result, mut totals) = (vec![FORBIDDEN; size(&keep, domains)], vec![0; fast.len()]);
     for (row, &start) in slow.iter().enumerate() {
         reader.tick(fast.len() * inputs.len())?;
         totals.fill(0);
-        for (factor, [slow, fast]) in &inputs {
-            let scores = &factor.table.scores[slow[row] as usize..];
+        for (table, [slow, fast]) in &inputs {
+            let scores = &table.scores[slow[row] as usize..];
             totals
                 .iter_mut()
                 .zip(fast)
@@ -225,5 +228,6 @@ pub fn project(
             .zip(&fast)
             .for_each(|(&total, &at)| result[at as usize] = total.max(result[at as usize]));
     }
+    reader.room = room;
     Ok(Factor::dense(keep, result))
 }

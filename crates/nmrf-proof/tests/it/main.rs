@@ -169,12 +169,91 @@ fn lemmas_close_the_gap_of_divided_buckets() {
 #[test]
 fn the_scale_is_not_the_prover_s_to_choose() {
     let model = triangle();
-    for (exponent, cause) in [("rounding 3", "too coarse"), ("rounding 60", "too fine")] {
+    for exponent in ["rounding 3", "rounding 51", "rounding 53"] {
         let text = proof(&model, 3, "").replace("rounding 52", exponent);
-        assert!(run(&model, &text).unwrap_err().to_string().contains(cause));
+        assert!(run(&model, &text).unwrap_err().to_string().contains("not this model's"));
     }
-    let text = proof(&model, 1, "eliminate 0 1 2;eliminate 1 2").replace(" inf", " 0.5");
+    let text = proof(&model, 1, "eliminate 0 1 2;eliminate 1 2").replace("52 inf", "52 0.5");
     assert!(run(&model, &text).unwrap_err().to_string().contains("do not show the bound"));
+}
+
+#[test]
+fn no_rounding_gets_a_false_claim_through() {
+    let large = 2_f64.powi(52);
+    let cases: [(&[[f64; 2]], Option<f64>); 7] = [
+        (&[[0.0, -5.0], [0.0, -7.0]], Some(3.0)),
+        (&[[0.0, -0.25], [-0.5, 0.0]], None),
+        (&[[0.0, 1e-30], [0.0, 0.0]], None),
+        (&[[large, large + 1.0], [1.0, 0.0]], None),
+        (&[[-large, -large - 9.0], [-1.0, 0.0]], Some(large + 1.0)),
+        (&[[-1.0, -4.0 * large], [-2.0, -1.0]], Some(3.0)),
+        (&[[-1000.0, -1000.01], [-0.09, -0.01]], None),
+    ];
+    let mut accepted = 0;
+    for (tables, cutoff) in cases {
+        let mut model = Model::new();
+        model.add_variable(2).unwrap();
+        tables
+            .iter()
+            .for_each(|own| _ = model.add_factor(&[0], Table::log_potentials(own)).unwrap());
+        cutoff.into_iter().for_each(|cost| model.set_cost_cutoff(cost).unwrap());
+        let best = model.score(&[0]).max(model.score(&[1]));
+        for exponent in (-3..62).chain([-1000, 100, 153, 1000]) {
+            let unit = 2_f64.powi(exponent);
+            let bounds = [best, best - 0.01, best - 1.0, 0.0].map(|own| (own * unit).ceil() as i64);
+            let optimal = |state| format!("solution {state}\nvalue {}", model.score(&[state]));
+            let claims = bounds.iter().flat_map(|bound| {
+                [("unknown", String::new()), ("optimal", optimal(0)), ("optimal", optimal(1))]
+                    .map(|(status, solution)| format!("{status}\nat-most {bound}\n{solution}"))
+            });
+            for (claim, reach) in claims
+                .chain(["infeasible".to_owned()])
+                .flat_map(|own| ["0", "0.3", "inf"].map(|reach| (own.clone(), reach)))
+            {
+                let text = format!(
+                    "nmrf-proof 1\nmodel 1 2\nevidence\nrounding {exponent} {reach}\nclaim {claim}\nend"
+                );
+                let Ok(outcome) = run(&model, &text) else { continue };
+                accepted += 1;
+                assert!(
+                    outcome.bound().map_or(f64::NEG_INFINITY, Number::to_f64) >= best,
+                    "{text}"
+                );
+                let loss = outcome.value().map_or(0.0, |own| best - own.to_f64());
+                assert!(outcome.status() != Status::Optimal || loss < 1e-9, "{text}");
+            }
+        }
+    }
+    assert!(accepted > 20, "only {accepted} true claims were accepted");
+}
+
+#[test]
+fn a_part_cannot_hide_a_total_that_is_too_large_to_hold() {
+    let (mut model, mut steps) = (Model::new(), String::new());
+    (0..21).for_each(|_| _ = model.add_variable(2).unwrap());
+    for edge in 0..20 {
+        model.add_factor(&[edge, edge + 1], Table::log_potentials(&[0.0, 1.0, 1.0, 0.0])).unwrap();
+        steps += &format!("shift {edge} 0 {0} {0}\nshift {edge} 1 {0} {0}\n", 1_i64 << 58);
+    }
+    let list = |count| (0..count).map(|own| format!(" {own}")).collect::<String>();
+    let head = "nmrf-proof 1\nmodel 21 20\nevidence\nrounding 49 inf\nclaim infeasible";
+    let text = format!("{head}\n{steps}split\npart 21{}{}\nend\nend\nend", list(21), list(20));
+    assert!(run(&model, &text).unwrap_err().to_string().contains("too large"));
+}
+
+#[test]
+fn a_proof_cannot_take_more_than_the_budget() {
+    let (model, budget) = (triangle(), Budget::default().with_memory_limit(0));
+    let walks = [
+        "arcs;branch 0 0 0;".to_owned() + &"shift 0 1 0 0;".repeat(9000),
+        "cuts;".to_owned() + &"marginal 0 0;".repeat(40_000),
+    ];
+    for steps in walks.map(|walk| format!("search;{walk}end;end")) {
+        let text = proof(&model, 3, &steps);
+        assert!(run(&model, &text).is_ok());
+        let refusal = check(&model, &Evidence::new(), text.as_bytes(), &budget);
+        assert!(matches!(refusal, Err(CheckError::Exhausted { what: "memory", .. })));
+    }
 }
 
 #[test]
