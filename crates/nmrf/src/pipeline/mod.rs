@@ -6,6 +6,7 @@
 mod argument;
 mod ascent;
 mod blocks;
+mod conflicts;
 pub(crate) mod core;
 mod elimination;
 mod heuristics;

@@ -3,7 +3,7 @@
 //! Compiling costs more than a sweep of ascent. So it comes first only if the tables are sparse as
 //! they are given, and otherwise once ascent has stalled; and a sample is compiled before the whole.
 
-use nmrf_compile::solver::{Nmrf, Pruning, Thresholds};
+use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{
     Bracket, Goal, Incidence, Meter, Network, Reparameterization, Stage, TableView, Weight,
     is_forbidden,
@@ -80,8 +80,13 @@ impl Pipeline<'_> {
         best: (&mut Answer, &mut Goal),
         meter: &mut Meter<'_>,
     ) -> bool {
-        self.may_compile(network)
-            && is_sparse(network)
+        if !self.may_compile(network) {
+            return false;
+        }
+        if let Some(found) = self.solve_conflicts(network, *best.1, meter) {
+            return accept(network, found, best, meter);
+        }
+        is_sparse(network)
             && Sample::new(network, &Incidence::new(&network.graph)).may_be_perfect(meter)
             && self.compile_and_solve(network, best, meter)
     }
@@ -96,20 +101,6 @@ impl Pipeline<'_> {
         (answer, goal): (&mut Answer, &mut Goal),
         meter: &mut Meter<'_>,
     ) -> bool {
-        // Where tables only forbid pairs, the variables themselves are the vertices.
-        let is_binary = network.unaries().len() == 2 * network.variable_count();
-        let thresholds = is_binary.then(|| Thresholds::new(network, RESIDUE, meter)).flatten();
-        if let Some(thresholds) = thresholds
-            && let Some(conflicts) = thresholds.binary.conflicts()
-        {
-            let own = own_goal(network, *goal);
-            return self
-                .solve_if_perfect(&conflicts.graph, &conflicts.weights, own, meter)
-                .is_some_and(|sets| {
-                    let cut = conflicts.decode(&sets.best.unwrap_or_default().0, sets.bound);
-                    accept(network, thresholds.lift(&cut), (answer, goal), meter)
-                });
-        }
         let mut attempt = || {
             let nmrf = Nmrf::pruned(network, &PRUNING, meter).ok()?;
             (nmrf.edge_bound() <= most_edges(network, meter)).then_some(())?;
