@@ -11,6 +11,9 @@ use crate::{Options, Technique};
 const LEAST_EFFORT: u64 = 1 << 28;
 const PASSES: u64 = 1 << 12;
 const REPEATS: u64 = 64;
+/// Of more observations than this, those far from the conflict are set aside first, if it was found
+/// within this many passes.
+const MANY: (usize, u64) = (8, 64);
 
 /// Observations and factors that no assignment satisfies together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +54,7 @@ pub struct Conflict {
 /// # Panics
 /// If `evidence` was made for a model with other variables.
 pub fn conflict(model: &Model, evidence: &Evidence, budget: &Budget) -> Option<Conflict> {
-    let (budget, all) = (budget.aside(), Vec::from_iter(evidence.iter()));
+    let (budget, mut all) = (budget.aside(), Vec::from_iter(evidence.iter()));
     let meter = &mut budget.meter();
     let problem = if model.cutoff().is_finite() {
         let (network, quantization) = Network::from_model(model, &Evidence::new());
@@ -63,18 +66,34 @@ pub fn conflict(model: &Model, evidence: &Evidence, budget: &Budget) -> Option<C
     // Tables of zeros alone always invite compiling, which costs more than finding one solution.
     let options = &Options::default().without(Technique::StableSet);
     let effort = LEAST_EFFORT + PASSES * problem.0.work() as u64 + REPEATS * meter.work();
+    let is_plain = meter.work() <= MANY.1 * problem.0.work() as u64 && model.cutoff().is_infinite();
     meter.limited(effort, |meter| {
+        let by_factors = |factors: &[usize], observed: &[(usize, usize)], meter: &mut Meter<'_>| {
+            let part = only_zeros(&with_factors(model, factors.to_vec()), &Evidence::new());
+            meter.count(16 * part.0.work());
+            meter.limited(effort / 8, |meter| is_impossible(part, observed, options, meter))
+        };
+        let mut hard = hard_factors(model);
+        // With everything observed a test is quick, and with half of it left out it is a whole solve.
+        if is_plain && all.len() > MANY.0 {
+            hard = minimize(hard, meter, |factors, meter| by_factors(factors, &all, meter)).0;
+            let mut is_near = vec![false; model.variable_count()];
+            hard.iter()
+                .flat_map(|&own| model.graph().scope(own))
+                .for_each(|&own| is_near[own] = true);
+            all.retain(|&(variable, _)| is_near[variable]);
+        }
+        let count = all.len();
         let (observed, are_needed) = minimize(all, meter, |observed, meter| {
             meter.limited(effort / 8, |meter| {
                 is_impossible(problem.clone(), observed, options, meter)
             })
         });
-        let by_factors = |factors: &[usize], meter: &mut Meter<'_>| {
-            let part = only_zeros(&with_factors(model, factors.to_vec()), &Evidence::new());
-            meter.count(16 * part.0.work());
-            meter.limited(effort / 8, |meter| is_impossible(part, &observed, options, meter))
-        };
-        let hard = hard_factors(model);
+        let by_factors =
+            |factors: &[usize], meter: &mut Meter<'_>| by_factors(factors, &observed, meter);
+        if observed.len() < count {
+            hard = hard_factors(model);
+        }
         let verdict =
             if model.cutoff().is_finite() { by_factors(&hard, meter) } else { Some(true) };
         let (factors, is_least) = match verdict {
