@@ -39,8 +39,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let budget = crate::solve_args::with_megabytes(Budget::default(), args.memory_limit);
     match (from, to) {
         (Format::Model(from), Format::Model(to)) => {
-            let options =
-                ModelOptions { format: Some(from), table_order: args.table_order, budget };
+            let options = ModelOptions::default()
+                .with_format(from)
+                .with_table_order(args.table_order)
+                .with_budget(budget);
             let model = nmrf::io::read_model(&args.input, &options)?;
             let conversion = Conversion::new(&model, to)?;
             nmrf::io::write_atomically(&args.output, |file| conversion.write(file))?;

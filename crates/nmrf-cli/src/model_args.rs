@@ -67,7 +67,10 @@ impl GivenArgs {
         if path == Path::new("-") && self.evidence.as_deref() == Some(path) {
             bail!("the model and the evidence cannot both come from standard input");
         }
-        let options = ModelOptions { format, table_order: self.table_order, budget };
+        let options = ModelOptions::default()
+            .with_format(format)
+            .with_table_order(self.table_order)
+            .with_budget(budget);
         let model = nmrf::io::read_model(path, &options)?;
         let mut samples = match &self.evidence {
             Some(path) => nmrf::io::read_evidence(path, &model)?,

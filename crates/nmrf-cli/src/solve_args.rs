@@ -101,10 +101,7 @@ impl Session {
 
     /// Like [`solve`](Self::solve), for the first of `tasks` that share the time that is left.
     pub fn solve_share<T>(&self, tasks: usize, solve: impl FnOnce(&Budget) -> T) -> (T, Seconds) {
-        self.solve(|budget| {
-            let share = budget.remaining().map(|left| left.div_f64(tasks as f64 + 1e-9));
-            solve(&share.into_iter().fold(budget.clone(), Budget::with_time_limit))
-        })
+        self.solve(|budget| solve(&budget.share(1.0 / tasks as f64)))
     }
 }
 

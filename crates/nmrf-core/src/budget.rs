@@ -67,6 +67,19 @@ impl Budget {
         Self { deadline: Instant::now().checked_add(limit), ..self }
     }
 
+    /// The same budget with only this `fraction` of the time that is left, if it has a deadline.
+    ///
+    /// # Panics
+    /// If `fraction` is not between 0 and 1.
+    #[must_use]
+    pub fn share(&self, fraction: f64) -> Self {
+        assert!((0.0..=1.0).contains(&fraction), "a share is between 0 and 1");
+        let seconds = |left: Duration| {
+            Duration::try_from_secs_f64(left.as_secs_f64() * fraction).unwrap_or(left)
+        };
+        self.remaining().map(seconds).into_iter().fold(self.clone(), Self::with_time_limit)
+    }
+
     /// Caps the bytes that a solver allocates beyond its working copy of the input.
     #[must_use]
     pub fn with_memory_limit(self, bytes: usize) -> Self {
@@ -99,6 +112,7 @@ impl Budget {
     }
 
     /// The same limits for a side task of a solver: one thread and no listener.
+    #[doc(hidden)]
     #[must_use]
     pub fn aside(&self) -> Self {
         Self { threads: NonZeroUsize::MIN, progress: None, ..self.clone() }
@@ -190,6 +204,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Runs `task` on at most `threads` threads.
+    #[doc(hidden)]
     pub fn narrowed<T>(&mut self, threads: usize, task: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.threads;
         self.threads = threads.clamp(1, outer);
@@ -199,6 +214,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Runs two tasks, `side` on a thread of its own if there is one to spare.
+    #[doc(hidden)]
     pub fn join<A, B: Send>(
         &mut self,
         main: impl FnOnce(&mut Self) -> A,
@@ -221,6 +237,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Stops both tasks of the [`join`](Self::join) that this meter is in, if they are on two threads.
+    #[doc(hidden)]
     pub fn stop_team(&self) {
         self.team.iter().for_each(Interrupt::trigger);
     }
@@ -231,6 +248,9 @@ impl<'a> Meter<'a> {
     }
 
     /// Counts `work` ticks. Once this has failed, it keeps failing.
+    ///
+    /// # Errors
+    /// If the budget, or a limit on work, has run out.
     #[inline]
     pub fn tick(&mut self, work: usize) -> Result<(), Stopped> {
         self.work += work as u64;
@@ -262,6 +282,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Runs `task`, and returns what it logs instead of keeping it.
+    #[doc(hidden)]
     pub fn apart<T>(&mut self, task: impl FnOnce(&mut Self) -> T) -> (T, Log) {
         let outer = self.log().map(std::mem::take);
         let result = task(self);

@@ -32,6 +32,9 @@ impl Evidence {
     }
 
     /// Observes `variable` in `state`.
+    ///
+    /// # Errors
+    /// If the model lacks the variable or the state, or another state has been observed.
     pub fn observe(
         &mut self,
         model: &Model,
@@ -51,6 +54,9 @@ impl Evidence {
     }
 
     /// Observes by name. A word that is no name is read as an index.
+    ///
+    /// # Errors
+    /// If a name is unknown, or another state has been observed.
     pub fn observe_named(
         &mut self,
         model: &Model,

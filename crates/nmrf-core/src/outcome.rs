@@ -192,6 +192,7 @@ impl<S> Outcome<S> {
     }
 
     /// The same outcome for weights in units of the user's choosing, where no gap is small in itself.
+    #[doc(hidden)]
     pub fn scale_free(self) -> Self {
         Self { unit: 0.0, ..self }
     }
@@ -219,6 +220,11 @@ impl<S> Outcome<S> {
         self.best.as_ref().map(|(solution, _)| solution)
     }
 
+    /// The best solution found, to keep.
+    pub fn into_solution(self) -> Option<S> {
+        self.best.map(|(solution, _)| solution)
+    }
+
     /// The solution's value, computed from the user's own numbers.
     pub fn value(&self) -> Option<Number> {
         self.best.as_ref().map(|&(_, value)| value)
@@ -240,6 +246,7 @@ impl<S> Outcome<S> {
     }
 
     /// The same outcome, noting that it took `work` ticks.
+    #[doc(hidden)]
     pub fn with_work(self, work: u64) -> Self {
         Self { work, ..self }
     }
@@ -251,6 +258,7 @@ impl<S> Outcome<S> {
     }
 
     /// This outcome, with the solution or the bound of an `earlier` one for the same problem if that is better.
+    #[doc(hidden)]
     pub fn with_fallback(self, earlier: Self) -> Self {
         let value = |outcome: &Self| outcome.value().map(Number::to_f64);
         let best = if value(&self) >= value(&earlier) { self.best } else { earlier.best };

@@ -28,6 +28,9 @@ pub(crate) fn open(path: &Path) -> Result<Scanner<'static>, Error> {
 /// The text of the file at `path`, such as a proof, as UTF-8 without a byte order mark.
 ///
 /// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+///
+/// # Errors
+/// If the file cannot be opened.
 pub fn read_text(path: impl AsRef<Path>) -> Result<impl BufRead, Error> {
     Ok(BufReader::with_capacity(1 << 16, decoded(path.as_ref())?.0))
 }

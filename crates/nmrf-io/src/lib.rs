@@ -20,4 +20,9 @@ pub use model::{
     Change, Conversion, ModelOptions, Unfit, evidence_beside, read_evidence, read_evidence_from,
     read_model, read_model_from, read_mpe, write_mar, write_mpe,
 };
+#[doc(no_inline)]
+pub use nmrf_core;
+pub use nmrf_core::{Budget, Evidence, Marginals, Model, Weights};
+#[doc(no_inline)]
+pub use nmrf_graph::Graph;
 pub use output::{check_writable, write_atomically};

@@ -16,6 +16,9 @@ use crate::format::{Compression, Named};
 ///
 /// An existing file is replaced only once the new one is complete, and keeps its permissions.
 /// Symbolic links are followed. Devices and pipes are written in place.
+///
+/// # Errors
+/// If `write` fails, or the file cannot be written.
 pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -31,6 +34,9 @@ pub fn write_atomically(
 
 /// Refuses a path that [`write_atomically`] could not create or replace, and changes nothing.
 /// It is better to hear of that before a long computation than after.
+///
+/// # Errors
+/// If the path cannot be written.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let check = || {

@@ -30,6 +30,9 @@ pub struct Blocks {
 impl Blocks {
     /// The blocks of a connected `network`, whose [`variable_graph`](crate::variable_graph) is `graph`,
     /// or the network itself if no more than `least_outside` variables are outside its largest block.
+    ///
+    /// # Errors
+    /// Gives the network back if it has no blocks worth folding.
     pub fn new(
         network: Network,
         graph: &Graph,

@@ -20,6 +20,9 @@ const HUGE: Weight = 1 << 59;
 ///
 /// Each comparison of a variable takes one pass over its tables. It is repeated once the variable's
 /// neighbours have lost a good part of their states.
+///
+/// # Errors
+/// If the meter stops first. What has been dropped stays dropped.
 pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     let incidence = Incidence::new(&network.graph);
     let mut queue: VecDeque<usize> = (0..network.variable_count()).collect();

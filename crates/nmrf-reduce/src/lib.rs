@@ -24,6 +24,11 @@ pub use junction::{JunctionError, JunctionTree};
 pub use lift::Lift;
 pub use merge::merge_factors;
 pub use minibucket::{MiniBuckets, Node};
+#[doc(no_inline)]
+pub use nmrf_core;
+pub use nmrf_core::{Budget, Evidence, Meter, Model, Network, Stopped, Table, Weight};
+#[doc(no_inline)]
+pub use nmrf_graph::Graph;
 pub use plan::{Plan, Planner};
 pub use propagate::propagate_zeros;
 pub use restrict::restrict;

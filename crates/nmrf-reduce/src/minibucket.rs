@@ -50,6 +50,9 @@ struct Part {
 
 impl MiniBuckets {
     /// Eliminates all variables in `order`, joining factors only up to `largest` tuples.
+    ///
+    /// # Errors
+    /// If the meter stops first.
     pub fn new(
         network: &Network,
         order: &[usize],

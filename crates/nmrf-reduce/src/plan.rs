@@ -46,6 +46,15 @@ pub struct Planner {
     best: Option<Plan>,
 }
 
+impl std::fmt::Debug for Planner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Planner")
+            .field("attempts", &self.attempts)
+            .field("best", &self.best)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Planner {
     /// The cheapest plan so far.
     pub fn best(&self) -> Option<&Plan> {

@@ -9,6 +9,9 @@ use nmrf_core::{
 /// Drops unsupported states until none is left. Keeps every solution.
 ///
 /// A factor is visited again only after one of its variables has lost a state.
+///
+/// # Errors
+/// If the meter stops first. What has been dropped stays dropped.
 pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     let graph = &network.graph;
     let mut table_is_hard = vec![None; graph.table_count()];

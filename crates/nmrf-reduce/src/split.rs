@@ -18,6 +18,9 @@ pub struct Components {
 impl Components {
     /// The components of `network`, whose [`variable_graph`] is `graph`, or the network itself if
     /// there are fewer than two.
+    ///
+    /// # Errors
+    /// Gives the network back if it is connected.
     pub fn new(network: Network, graph: &Graph) -> Result<Self, Box<Network>> {
         let mut variables = nmrf_graph::components(graph);
         if variables.len() < 2 {

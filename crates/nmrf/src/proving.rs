@@ -72,6 +72,9 @@ pub fn map_with_proof(
 ///
 /// It is solved as that model, which is slower than [`mwss::stable_set`](crate::mwss::stable_set).
 ///
+/// # Errors
+/// If integer weights add up to 2^53 or more, or the graph is too large for a model.
+///
 /// # Panics
 /// If there is not one weight for each vertex.
 pub fn stable_set_with_proof(

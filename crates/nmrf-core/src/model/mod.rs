@@ -40,6 +40,9 @@ impl Model {
     }
 
     /// Adds a variable with `states` states, and returns its index.
+    ///
+    /// # Errors
+    /// If there are no states, or the model would pass one of its [`limits`].
     pub fn add_variable(&mut self, states: usize) -> Result<usize, ModelError> {
         if states == 0 {
             return Err(ModelError::EmptyDomain);
@@ -52,6 +55,9 @@ impl Model {
     }
 
     /// Adds a variable with a name and named states, and returns its index.
+    ///
+    /// # Errors
+    /// If there are no states, a name is taken, or the model would pass one of its [`limits`].
     pub fn add_named_variable(
         &mut self,
         name: impl Into<String>,
@@ -64,6 +70,9 @@ impl Model {
     }
 
     /// Adds a variable with a name and `states` states that have none, and returns its index.
+    ///
+    /// # Errors
+    /// If there are no states, a name is taken, or the model would pass one of its [`limits`].
     pub fn add_variable_with_name(
         &mut self,
         name: impl Into<String>,
@@ -80,6 +89,9 @@ impl Model {
     }
 
     /// Adds a factor over the variables in `scope`, and returns its index.
+    ///
+    /// # Errors
+    /// If the scope is bad, the table does not fit it, or a number is not one of its unit.
     pub fn add_factor(&mut self, scope: &[usize], table: Table<'_>) -> Result<usize, ModelError> {
         self.check_scope(scope)?;
         let Table { unit, mut view } = table;
@@ -114,6 +126,9 @@ impl Model {
     }
 
     /// Adds a factor over `scope` that shares the table of the factor `like`, and returns its index.
+    ///
+    /// # Errors
+    /// If the scope is bad, there is no such factor, or its table has another shape.
     pub fn add_shared_factor(&mut self, scope: &[usize], like: usize) -> Result<usize, ModelError> {
         self.check_scope(scope)?;
         if like >= self.factor_count() {
@@ -133,6 +148,9 @@ impl Model {
     }
 
     /// Gives `factor` a new number for every tuple. Other factors that shared its table keep the old ones.
+    ///
+    /// # Errors
+    /// If there is no such factor, the table does not fit it, or a number is not one of its unit.
     pub fn set_table(
         &mut self,
         factor: usize,
@@ -161,6 +179,9 @@ impl Model {
 
     /// Forbids every assignment whose total cost, which is minus its score, is `cost` or more.
     /// Unless all costs are integers, solvers apply this to within their reported rounding.
+    ///
+    /// # Errors
+    /// If `cost` is not a cost.
     pub fn set_cost_cutoff(&mut self, cost: f64) -> Result<(), ModelError> {
         self.check_numbers(Unit::Cost, &[cost])?;
         self.cutoff = Some(-cost);
@@ -271,6 +292,9 @@ impl Model {
     }
 
     /// Checks that `scope` lists distinct variables of this model, and that there is room for a factor on it.
+    ///
+    /// # Errors
+    /// If a variable is unknown or repeated, or the model is full.
     pub fn check_scope(&self, scope: &[usize]) -> Result<(), ModelError> {
         within("factors", self.factor_count() + 1, limits::FACTORS)?;
         within(
@@ -289,6 +313,9 @@ impl Model {
     }
 
     /// Checks that the model has this variable, and that the variable has this state.
+    ///
+    /// # Errors
+    /// If it lacks either.
     pub fn check_state(&self, variable: usize, state: usize) -> Result<(), ModelError> {
         match self.domains().get(variable) {
             None => Err(ModelError::UnknownVariable { variable, count: self.variable_count() }),

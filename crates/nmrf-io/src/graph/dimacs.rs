@@ -139,6 +139,9 @@ fn check_edge_count(declared: usize, lines: usize, distinct: usize) -> Result<()
 /// Vertices are numbered from 1. Every vertex gets an `n` line unless all weights are 1, and
 /// fractional weights have the digits that it takes to read them back exactly.
 ///
+/// # Errors
+/// If the writer fails.
+///
 /// # Panics
 /// If there is not one weight for each vertex.
 pub fn write_dimacs(

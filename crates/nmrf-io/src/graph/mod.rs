@@ -42,6 +42,12 @@ pub struct Graphs<'a> {
     omitted: Omitted,
 }
 
+impl std::fmt::Debug for Graphs<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Graphs").field("format", &self.format).finish_non_exhaustive()
+    }
+}
+
 /// What a file has that a [`WeightedGraph`] does not.
 #[derive(Default)]
 struct Omitted {
@@ -112,6 +118,9 @@ impl Iterator for Graphs<'_> {
 /// holds one, and a graph6 or sparse6 file any number.
 ///
 /// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+///
+/// # Errors
+/// If the file cannot be opened, or its format is unknown. Other faults come from the iterator.
 pub fn read_graphs(
     path: impl AsRef<Path>,
     format: Option<GraphFormat>,
@@ -120,6 +129,9 @@ pub fn read_graphs(
 }
 
 /// Like [`read_graphs`], from uncompressed text. `name` stands for the path.
+///
+/// # Errors
+/// If the format is unknown. Other faults come from the iterator.
 pub fn read_graphs_from<'a>(
     reader: impl Read + 'a,
     name: &str,
@@ -129,6 +141,9 @@ pub fn read_graphs_from<'a>(
 }
 
 /// Like [`read_graphs`], for a file that must hold exactly one graph.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_graph(
     path: impl AsRef<Path>,
     format: Option<GraphFormat>,
@@ -145,6 +160,9 @@ pub fn read_graph(
 /// [holds many](GraphFormat::holds_many).
 ///
 /// Such a format has no weights, so any other than 1 is refused, not lost.
+///
+/// # Errors
+/// If the format cannot hold the weights, or the writer fails.
 ///
 /// # Panics
 /// If there is not one weight for each vertex.

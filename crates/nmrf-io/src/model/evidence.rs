@@ -14,11 +14,17 @@ use crate::{Error, ErrorKind, input};
 /// Reads a UAI evidence file of any edition, and returns its samples, of which there is at least one.
 ///
 /// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_evidence(path: impl AsRef<Path>, model: &Model) -> Result<Vec<Evidence>, Error> {
     read(input::open(path.as_ref())?, model)
 }
 
 /// Like [`read_evidence`], from uncompressed text. `name` stands in messages.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_evidence_from(
     reader: impl Read,
     name: &str,

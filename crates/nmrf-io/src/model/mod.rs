@@ -28,6 +28,7 @@ use crate::{Error, ModelFormat, TableOrder, input};
 
 /// How to read a model. The default goes by the file's name and its format's specification.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct ModelOptions {
     /// The format, whatever the file's name says.
     pub format: Option<ModelFormat>,
@@ -39,14 +40,40 @@ pub struct ModelOptions {
     pub budget: Budget,
 }
 
+impl ModelOptions {
+    /// Sets [`format`](Self::format).
+    #[must_use]
+    pub fn with_format(self, format: impl Into<Option<ModelFormat>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// Sets [`table_order`](Self::table_order).
+    #[must_use]
+    pub fn with_table_order(self, order: impl Into<Option<TableOrder>>) -> Self {
+        Self { table_order: order.into(), ..self }
+    }
+
+    /// Sets [`budget`](Self::budget).
+    #[must_use]
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+}
+
 /// Reads the model at `path`, decompressing it if the name ends in `.gz` or `.xz`. `-` is standard
 /// input.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_model(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Model, Error> {
     read(input::open(path.as_ref())?, path.as_ref(), options)
 }
 
 /// Reads a model from uncompressed text. `name` stands in messages, and its extension gives the
 /// format unless `options` does.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_model_from(
     reader: impl Read,
     name: &str,
@@ -103,6 +130,9 @@ fn read_scope(
 ///
 /// After the line `MPE` comes a line for each assignment: its length, then its states. Unless there
 /// is exactly one, their number comes first, as in the 2010 competition.
+///
+/// # Errors
+/// If the writer fails.
 pub fn write_mpe(writer: impl Write, assignments: &[impl AsRef<[usize]>]) -> io::Result<()> {
     let mut printer = start_result(writer, "MPE", assignments.len())?;
     for assignment in assignments {
@@ -116,6 +146,9 @@ pub fn write_mpe(writer: impl Write, assignments: &[impl AsRef<[usize]>]) -> io:
 ///
 /// After the line `MAR` comes a line for each sample: the number of variables, then for each its
 /// number of states and their probabilities. Several samples are counted as in [`write_mpe`].
+///
+/// # Errors
+/// If the writer fails.
 pub fn write_mar(writer: impl Write, samples: &[Marginals]) -> io::Result<()> {
     let mut printer = start_result(writer, "MAR", samples.len())?;
     for marginals in samples {

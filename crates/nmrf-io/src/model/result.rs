@@ -10,6 +10,9 @@ use crate::{Error, input};
 /// Reads the assignments of `model` in a file as [`write_mpe`](crate::write_mpe) writes it. There is at least one.
 ///
 /// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+///
+/// # Errors
+/// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_mpe(path: impl AsRef<Path>, model: &Model) -> Result<Vec<Vec<usize>>, Error> {
     let mut scanner = input::open(path.as_ref())?;
     scanner.allow_comments(b'#');

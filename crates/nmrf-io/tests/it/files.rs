@@ -57,7 +57,7 @@ fn faults_of_a_whole_file_are_named() {
     assert!(cause(&missing).contains("os error"));
     write(&unnamed, MODEL);
     assert!(cause(&unnamed).contains(".uai, .lg, .bif"));
-    let options = ModelOptions { format: Some(ModelFormat::Uai), ..ModelOptions::default() };
+    let options = ModelOptions::default().with_format(ModelFormat::Uai);
     read_model(&unnamed, &options).unwrap();
     write(&short, "MARKOV 2 3000 3000 1 2 0 1 9000000 1");
     assert_eq!(cause(&short), "the file is too short for the 9000000 entries of table 0");

@@ -110,7 +110,7 @@ fn other_tools_orders_are_named_and_can_be_read() {
     let standard = tables(&parse("m.uai", NETWORK).unwrap());
     for (text, order) in [(pgmpy, TableOrder::Pgmpy), (pyagrum, TableOrder::Pyagrum)] {
         let read = |order| {
-            let options = ModelOptions { table_order: Some(order), ..ModelOptions::default() };
+            let options = ModelOptions::default().with_table_order(order);
             tables(&read_model_from(lines(&text).as_bytes(), "m.uai", &options).unwrap())
         };
         assert_eq!(read(order), standard);

@@ -94,6 +94,9 @@ impl DualAscent {
     }
 
     /// Visits every variable once, and drops the states that cannot score above `threshold`.
+    ///
+    /// # Errors
+    /// If the meter stops first. The bound then still holds.
     pub fn sweep(&mut self, threshold: Weight, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         let primed = std::mem::take(&mut self.primed);
         self.begin_sweep();
@@ -113,6 +116,9 @@ impl DualAscent {
     ///
     /// [`sweep`](Self::sweep) leaves ties in most terms. This bounds more slowly, but leaves a
     /// variable that is decided with the same strictly best state in all its terms.
+    ///
+    /// # Errors
+    /// If the meter stops first. The bound then still holds.
     pub fn spread(&mut self, threshold: Weight, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         self.primed = false;
         self.begin_sweep();

@@ -16,6 +16,7 @@ const LARGEST: f64 = 1e140;
 
 /// The weight of each edge of a [`Grid`]: what its ends pay for each unit of [`LabelDistance`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum EdgeWeights<'a> {
     /// The same for every edge.
     Uniform(f64),
@@ -26,6 +27,7 @@ pub enum EdgeWeights<'a> {
 
 /// How far apart two labels are.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub enum LabelDistance<'a> {
     /// One if they differ.
     #[default]
@@ -61,6 +63,9 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// The grid of this `shape`, where `unaries` has a number for each label of each cell, with the
     /// label fastest. Weights are costs whatever the `unit` is, and may be negative.
+    ///
+    /// # Errors
+    /// If an array has the wrong length or a bad number, or the grid is too large.
     pub fn new(
         shape: &[usize],
         labels: usize,
@@ -96,6 +101,9 @@ impl<'a> Grid<'a> {
     }
 
     /// Measures the difference between labels in another way.
+    ///
+    /// # Errors
+    /// If a table of distances has the wrong length or a bad number.
     pub fn with_distance(self, distance: LabelDistance<'a>) -> Result<Self, ArrayError> {
         if let LabelDistance::Matrix(matrix) = distance {
             check_length("distances", self.labels.saturating_mul(self.labels), matrix.len())?;
@@ -106,6 +114,9 @@ impl<'a> Grid<'a> {
 
     /// The best labelling, with a bound. Two labels and no negative weight take one minimum cut, in
     /// under 100 bytes a cell. Any other grid goes to [`map`](crate::map()) as a [model](Self::to_model).
+    ///
+    /// # Errors
+    /// If the grid passes the [limits](crate::limits) of a model.
     pub fn solve(
         &self,
         options: &Options,
@@ -122,6 +133,9 @@ impl<'a> Grid<'a> {
     }
 
     /// The same problem with a variable for each cell, to add other factors to.
+    ///
+    /// # Errors
+    /// If the grid passes the [limits](crate::limits) of a model.
     pub fn to_model(&self) -> Result<Model, ArrayError> {
         let (mut model, cells) = (Model::new(), self.cell_count());
         let axes = self.shape.len();

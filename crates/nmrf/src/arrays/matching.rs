@@ -36,6 +36,9 @@ pub struct Matching<'a> {
 
 impl<'a> Matching<'a> {
     /// The problem on `numbers`, a matrix given row by row.
+    ///
+    /// # Errors
+    /// If the matrix has the wrong length or a bad number.
     pub fn new(
         rows: usize,
         columns: usize,
@@ -60,6 +63,9 @@ impl<'a> Matching<'a> {
 
     /// Lets each row and each column be in this many pairs, all different. The side with the smaller
     /// total is filled, or the rows at a tie, unless the matching is [`optional`](Self::optional).
+    ///
+    /// # Errors
+    /// If there is not one capacity for each row and each column.
     pub fn with_capacities(self, rows: &[usize], columns: &[usize]) -> Result<Self, ArrayError> {
         check_length("capacities of rows", self.capacities[0].len(), rows.len())?;
         check_length("capacities of columns", self.capacities[1].len(), columns.len())?;

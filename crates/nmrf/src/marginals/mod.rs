@@ -147,11 +147,8 @@ pub fn marginals(
     }
     let propagate = |instead_of| propagate(model, evidence, &propagation, instead_of, budget);
     let found = match method {
-        MarginalMethod::Auto => {
-            let share = budget.remaining().map(|left| left.mul_f64(EXACT_SHARE));
-            exact(model, evidence, &share.into_iter().fold(budget.clone(), Budget::with_time_limit))
-                .or_else(|error| propagate(Some(error)))?
-        }
+        MarginalMethod::Auto => exact(model, evidence, &budget.share(EXACT_SHARE))
+            .or_else(|error| propagate(Some(error)))?,
         MarginalMethod::Exact => exact(model, evidence, budget)?,
         MarginalMethod::BeliefPropagation => propagate(None)?,
         MarginalMethod::Bethe => bethe::optimum(model, evidence, epsilon, budget)?,

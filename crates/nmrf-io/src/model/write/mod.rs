@@ -48,6 +48,12 @@ pub struct Conversion<'a> {
     changes: Vec<Change>,
 }
 
+impl std::fmt::Debug for Conversion<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Conversion").field("changes", &self.changes).finish_non_exhaustive()
+    }
+}
+
 enum Plan {
     Uai,
     Lg,
@@ -90,6 +96,9 @@ pub struct Unfit {
 
 impl<'a> Conversion<'a> {
     /// Plans to write `model` in `format`, in time linear in the size of the file.
+    ///
+    /// # Errors
+    /// If the format cannot hold the model.
     pub fn new(model: &'a Model, format: ModelFormat) -> Result<Self, Unfit> {
         use ModelFormat::{Bif, Cfn, Lg, Uai, Wcsp, XmlBif};
         let model = match format {
@@ -113,6 +122,9 @@ impl<'a> Conversion<'a> {
     }
 
     /// Writes the file.
+    ///
+    /// # Errors
+    /// If the writer fails.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
         let (model, mut printer) = (&*self.model, Printer::new(&mut writer as &mut dyn Write));
         let out = &mut printer;
