@@ -26,6 +26,26 @@ const CACHE_ENTRY_BYTES: usize = 64;
 const DEEPEST_LEMMA: usize = 2048;
 
 /// Searches `network` for as long as the meter runs, with tables of at most `largest` entries along `order`.
+///
+/// # Complexity
+///
+/// The tables take `O(f largest)` time and space for `f` factors. The search is exponential in the
+/// width of `order` while its cache fits in memory, and in the height of the elimination tree beyond that.
+///
+/// # Examples
+///
+/// ```
+/// # use nmrf_map::*;
+/// # let mut model = Model::new();
+/// # let [a, b, c] = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// # for (pair, cost) in [([a, b], 3.0), ([b, c], 2.0), ([a, c], 1.0)] {
+/// #     model.add_factor(&pair, Table::potts(Unit::Cost, cost, 0.0))?;
+/// # }
+/// let (network, quantization) = Network::from_model(&model, &Evidence::new());
+/// let found = and_or_search(&network, &[a, b, c], 4, quantization.goal(), &mut Budget::default().meter());
+/// assert_eq!(model.score(&found.best.unwrap().0), -1.0);
+/// # Ok::<(), ModelError>(())
+/// ```
 pub fn and_or_search(
     network: &Network,
     order: &[usize],

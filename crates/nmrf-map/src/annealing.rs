@@ -20,7 +20,27 @@ const HEATS: [(f64, f64); 4] = [(0.4, 0.5), (0.2, 0.5), (0.2, 0.9), (0.8, 0.5)];
 const COLD: f64 = 0.1;
 
 /// A search that restarts from its best assignment, more slowly each time.
-#[derive(Clone)]
+///
+/// # Complexity
+///
+/// A sweep is linear in the states, plus a row of each table of each variable that changes.
+///
+/// # Examples
+///
+/// ```
+/// # use nmrf_map::*;
+/// # let mut model = Model::new();
+/// # let [a, b, c] = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// # for (pair, cost) in [([a, b], 3.0), ([b, c], 2.0), ([a, c], 1.0)] {
+/// #     model.add_factor(&pair, Table::potts(Unit::Cost, cost, 0.0))?;
+/// # }
+/// let (network, _) = Network::from_model(&model, &Evidence::new());
+/// let mut annealing = Annealing::new(network.into());
+/// Budget::default().meter().limited(10_000, |meter| annealing.run(None, meter));
+/// assert_eq!(model.score(annealing.best()), -1.0);
+/// # Ok::<(), ModelError>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Annealing {
     network: Arc<Network>,
     incidence: Incidence,

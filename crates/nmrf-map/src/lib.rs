@@ -4,7 +4,6 @@ mod and_or;
 mod annealing;
 mod consistency;
 mod cutting;
-mod engine;
 mod neighborhood;
 mod spins;
 
@@ -12,6 +11,12 @@ pub use and_or::and_or_search;
 pub use annealing::Annealing;
 pub use consistency::{Narrowing, SoftArcSearch};
 pub use cutting::CutSearch;
-pub use engine::Engine;
 pub use neighborhood::Neighborhoods;
+pub use nmrf_core;
+pub use nmrf_core::{
+    Bracket, Budget, Evidence, Goal, Interrupt, Meter, Model, ModelError, Network,
+    Reparameterization, Stopped, Table, Unit, Weight,
+};
+pub use nmrf_search;
+pub use nmrf_search::{Engine, Findings, Search};
 pub use spins::SpinSearch;

@@ -9,6 +9,26 @@ use nmrf_core::{Incidence, Network};
 const OUTSIDE: usize = usize::MAX;
 
 /// Draws connected sets of variables from one network.
+///
+/// # Complexity
+///
+/// A draw is linear in the size of the network that it returns.
+///
+/// # Examples
+///
+/// ```
+/// # use nmrf_map::*;
+/// # let mut model = Model::new();
+/// # let [a, b, c] = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// # for (pair, cost) in [([a, b], 3.0), ([b, c], 2.0), ([a, c], 1.0)] {
+/// #     model.add_factor(&pair, Table::potts(Unit::Cost, cost, 0.0))?;
+/// # }
+/// let (network, _) = Network::from_model(&model, &Evidence::new());
+/// let (variables, part) = Neighborhoods::new(&network).draw(&[0, 0, 0], 1);
+/// assert_eq!((variables.len(), part.live_states(0).count(), part.live_states(1).count()), (3, 2, 1));
+/// # Ok::<(), ModelError>(())
+/// ```
+#[derive(Debug)]
 pub struct Neighborhoods<'a> {
     network: &'a Network,
     incidence: Incidence,

@@ -51,7 +51,7 @@ impl Kind {
 
 struct Seat {
     kind: Kind,
-    engine: Option<Box<dyn Engine>>,
+    engine: Option<Box<dyn Engine<Standing>>>,
     /// The engine's work is kept in proportion to this.
     share: f64,
     /// Its work so far, and what it takes before it is of any use.
@@ -100,7 +100,7 @@ impl Portfolio {
         seat.engine = engine.and_then(|mut engine| {
             let turn = turn.max(seat.warmup).max(engine.least_turn()).max(LEAST_TURN);
             let goes_on =
-                meter.limited(turn, |meter| engine.run(&mut self.standing, meter, listener));
+                meter.limited(turn, |meter| engine.advance(&mut self.standing, meter, listener));
             goes_on.then_some(engine)
         });
         seat.spent += meter.work() - before;
@@ -135,7 +135,7 @@ impl Portfolio {
     }
 
     /// The engine for a seat, unless it has done its all by starting.
-    fn start(&mut self, at: usize, meter: &mut Meter<'_>) -> Option<Box<dyn Engine>> {
+    fn start(&mut self, at: usize, meter: &mut Meter<'_>) -> Option<Box<dyn Engine<Standing>>> {
         let (input, standing) = (&self.input, &mut self.standing);
         let Weighted { graph, weights } = &**input;
         meter.count(8 * input.size() as usize);
@@ -153,7 +153,11 @@ impl Portfolio {
 
     /// Structions hide odd holes from the cuts and spoil perfection, so their kernel is only a rival
     /// to this graph, and only if it is much smaller.
-    fn reduce_further(&mut self, at: usize, meter: &mut Meter<'_>) -> Option<Box<dyn Engine>> {
+    fn reduce_further(
+        &mut self,
+        at: usize,
+        meter: &mut Meter<'_>,
+    ) -> Option<Box<dyn Engine<Standing>>> {
         let Weighted { graph, weights } = &*self.input;
         let solver = Solver::new(graph, weights, Rule::ALL, self.standing.goal, meter);
         let left = solver.largest_part() as f64 / weights.len() as f64;
@@ -164,8 +168,13 @@ impl Portfolio {
 
 struct Classes(Arc<Weighted>);
 
-impl Engine for Classes {
-    fn run(&mut self, standing: &mut Standing, meter: &mut Meter<'_>, _: &Listener<'_>) -> bool {
+impl Engine<Standing> for Classes {
+    fn advance(
+        &mut self,
+        standing: &mut Standing,
+        meter: &mut Meter<'_>,
+        _: &Listener<'_>,
+    ) -> bool {
         if let Some((set, value)) = solve_by_class(&self.0.graph, &self.0.weights, meter) {
             standing.offer(set, value);
             standing.tighten(value);

@@ -48,7 +48,7 @@ pub(crate) fn search_aloud(
     let listener = |value: Option<Weight>, bound| {
         listener(value.map(|value| grain.restore(value)), grain.restore(bound));
     };
-    Solver::new(graph, &weights, Rule::GENTLE, own_goal, meter).run(
+    Solver::new(graph, &weights, Rule::GENTLE, own_goal, meter).advance(
         &mut standing,
         meter,
         &listener,
@@ -174,8 +174,8 @@ impl Part {
     }
 }
 
-impl Engine for Solver {
-    fn run(
+impl Engine<Standing> for Solver {
+    fn advance(
         &mut self,
         standing: &mut Standing,
         meter: &mut Meter<'_>,

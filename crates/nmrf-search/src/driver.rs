@@ -5,6 +5,8 @@
 //! Allouche, de Givry, Katsirelos, Schiex and Zytnicki, "Anytime hybrid best-first search with tree
 //! decomposition for weighted CSP".
 
+use std::fmt;
+
 use nmrf_core::{Bracket, Goal, Log, Meter, Step, Weight};
 
 use crate::Problem;
@@ -17,10 +19,25 @@ pub type Listener<'a> = dyn Fn(Option<Weight>, Weight) + Sync + 'a;
 /// Most searches end within this many ticks, and starting threads would only slow those down.
 const SOLO_WORK: u64 = 1 << 21;
 
-/// A branch-and-bound search that can be run in instalments.
+/// A branch-and-bound search that can be run in instalments. The [crate's front page](crate) has an example.
+///
+/// # Complexity
+///
+/// Up to `2^(d + 1)` nodes for a tree of depth `d`, and a twentieth more work to return to open ones.
+/// Each thread holds a copy of the problem, and each open node takes a few words.
 pub struct Search<P: Problem> {
     frontier: Frontier<P>,
     workers: Vec<Worker<P>>,
+}
+
+impl<P: Problem> fmt::Debug for Search<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("value", &self.bracket().value())
+            .field("bound", &self.bracket().bound)
+            .field("is_finished", &self.is_finished())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<P: Problem> Search<P> {

@@ -18,7 +18,9 @@ pub trait Problem: Clone + Send {
 
     /// Bounds the current node. Solutions that score `threshold` or less may be discarded.
     ///
-    /// If the meter stops it, the node must be left valid: it will be evaluated again.
+    /// # Errors
+    ///
+    /// If the meter stops it. The node must then be left valid: it will be evaluated again.
     fn evaluate(
         &mut self,
         threshold: Weight,
@@ -32,6 +34,7 @@ pub trait Problem: Clone + Send {
 }
 
 /// What is known of a node.
+#[derive(Debug)]
 pub enum Evaluation<P: Problem> {
     /// It has no solution above the threshold.
     Pruned,

@@ -28,7 +28,11 @@ pub struct Narrowing {
     inside: bool,
 }
 
-/// The node state of a search on any network.
+/// The node state of a search on any network. The [crate's front page](crate) has an example.
+///
+/// # Complexity
+///
+/// A node takes some passes over the tables of the variables that changed. There may be exponentially many nodes.
 #[derive(Clone, Debug)]
 pub struct SoftArcSearch {
     state: State,

@@ -16,7 +16,29 @@ use formulation::Formulation;
 use separation::Separator;
 
 /// The assignments of a network, as branch and cut sees them.
-#[derive(Clone)]
+///
+/// # Complexity
+///
+/// The relaxation has up to [`size`](Self::size) columns, and a round is linear in them and in the cuts.
+/// There may be exponentially many nodes.
+///
+/// # Examples
+///
+/// ```
+/// # use nmrf_map::*;
+/// # let mut model = Model::new();
+/// # let [a, b, c] = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// # for (pair, cost) in [([a, b], 3.0), ([b, c], 2.0), ([a, c], 1.0)] {
+/// #     model.add_factor(&pair, Table::potts(Unit::Cost, cost, 0.0))?;
+/// # }
+/// let (network, quantization) = Network::from_model(&model, &Evidence::new());
+/// let bound = network.constant;
+/// let mut search = Search::new(CutSearch::root(network.into(), false), quantization.goal(), bound);
+/// search.run(&mut Budget::default().meter(), &|_, _| {});
+/// assert_eq!(model.score(&search.into_bracket().best.unwrap().0), -1.0);
+/// # Ok::<(), ModelError>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct CutSearch {
     network: Arc<Network>,
     formulation: Arc<Formulation>,

@@ -14,10 +14,9 @@ mod ising;
 
 use std::sync::Arc;
 
-use nmrf_core::{Bracket, Goal, Meter, Network};
-use nmrf_search::{Listener, Search};
+use nmrf_core::{Goal, Meter, Network};
+use nmrf_search::{Engine, Findings, Listener, Search};
 
-use crate::Engine;
 use enumeration::Enumeration;
 use ising::Ising;
 
@@ -25,6 +24,28 @@ use ising::Ising;
 const MOST_SPINS: usize = 128;
 
 /// Russian doll search on a network of binary variables and pairwise factors.
+///
+/// # Complexity
+///
+/// Up to `2^depth` nodes, each linear in the number of spins, in quadratic space.
+///
+/// # Examples
+///
+/// ```
+/// # use nmrf_map::*;
+/// # let mut model = Model::new();
+/// # let [a, b, c] = [model.add_variable(2)?, model.add_variable(2)?, model.add_variable(2)?];
+/// # for (pair, cost) in [([a, b], 3.0), ([b, c], 2.0), ([a, c], 1.0)] {
+/// #     model.add_factor(&pair, Table::potts(Unit::Cost, cost, 0.0))?;
+/// # }
+/// let (network, quantization) = Network::from_model(&model, &Evidence::new());
+/// let mut findings = Findings::new(quantization.goal(), network.constant);
+/// let mut search = SpinSearch::new(network.into(), &findings.goal).unwrap();
+/// search.advance(&mut findings, &mut Budget::default().meter(), &|_, _| {});
+/// assert_eq!(model.score(&findings.bracket.best.unwrap().0), -1.0);
+/// # Ok::<(), ModelError>(())
+/// ```
+#[derive(Debug)]
 pub struct SpinSearch {
     network: Arc<Network>,
     ising: Arc<Ising>,
@@ -86,13 +107,14 @@ impl SpinSearch {
 impl Engine for SpinSearch {
     fn advance(
         &mut self,
-        goal: Goal,
+        findings: &mut Findings,
         meter: &mut Meter<'_>,
         listener: &Listener<'_>,
-    ) -> Bracket<Vec<usize>> {
+    ) -> bool {
+        let goal = findings.goal;
         let bound = self.network.constant.max(goal.cutoff());
         if !self.solve_dolls(meter) {
-            return Bracket::bounded(bound);
+            return true;
         }
         let whole = || {
             Enumeration::whole(
@@ -103,6 +125,6 @@ impl Engine for SpinSearch {
         };
         self.search
             .get_or_insert_with(|| Search::new(whole(), goal, bound))
-            .advance(goal, meter, listener)
+            .advance(findings, meter, listener)
     }
 }

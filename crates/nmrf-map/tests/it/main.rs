@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use nmrf_core::{Bracket, Budget, Evidence, Goal, Model, Network, Reparameterization, Weight};
-use nmrf_map::{Annealing, CutSearch, Engine, Neighborhoods, SoftArcSearch, SpinSearch};
+use nmrf_map::{Annealing, CutSearch, Engine, Findings, Neighborhoods, SoftArcSearch, SpinSearch};
 use nmrf_search::{Evaluation, Problem, Search};
 use nmrf_testkit::networks::{best_weight, random_network};
 use nmrf_testkit::{Rng, families};
@@ -77,7 +77,11 @@ fn check_engine<E: Engine>(
         let budget = Budget::default()
             .with_threads(NonZeroUsize::new(1 + usize::from(seed % 7 == 0)).unwrap());
         let mut instalments = (4..40).map(|bits| {
-            budget.meter().limited(1 << bits, |meter| engine.advance(goal, meter, &|_, _| {}))
+            let mut findings = Findings::new(goal, Weight::MAX);
+            budget
+                .meter()
+                .limited(1 << bits, |meter| engine.advance(&mut findings, meter, &|_, _| {}));
+            findings.bracket
         });
         assert!(
             instalments.any(|bracket| check(&network, &goal, best, &bracket, seed)),
@@ -131,7 +135,9 @@ fn threads_agree_with_elimination() {
             Box::new(Search::new(CutSearch::root(Arc::new(network), false), goal, bound)),
         ];
         for mut engine in engines {
-            let bracket = engine.advance(goal, &mut budget.meter(), &|_, _| {});
+            let mut findings = Findings::new(goal, bound);
+            assert!(!engine.advance(&mut findings, &mut budget.meter(), &|_, _| {}));
+            let bracket = findings.bracket;
             assert!(bracket.value() == Some(best) && bracket.bound >= best, "seed {seed}");
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use nmrf_core::{Bracket, Goal, Meter, Route, Stage, Stopped, Weight};
 use nmrf_graph::{BitMatrix, Bits, Graph};
-use nmrf_search::{Evaluation, Listener, Problem, Search};
+use nmrf_search::{Evaluation, Listener, Problem, Record, Search};
 
 use super::extend;
 use super::tabu::Tabu;
@@ -127,7 +127,9 @@ impl Neighborhoods<'_> {
         self.nested.run(meter, |meter| {
             if let Some(conflicts) = conflicts {
                 let mut engine = dense::of_matrix(&conflicts, members.clone(), weights, &standing);
-                meter.limited(FIRST_ATTEMPT, |meter| engine.run(&mut standing, meter, &|_, _| {}));
+                meter.limited(FIRST_ATTEMPT, |meter| {
+                    engine.advance(&mut standing, meter, &|_, _| {})
+                });
             }
             if !standing.is_settled() && !meter.is_stopped() {
                 let own: Vec<Weight> = members.iter().map(|&vertex| weights[vertex]).collect();

@@ -23,7 +23,11 @@ use super::{Decision, Engine, Standing};
 pub(crate) const LARGEST: usize = 4096;
 
 /// A search of `graph`.
-pub(crate) fn of_graph(graph: &Graph, weights: &[Weight], standing: &Standing) -> Box<dyn Engine> {
+pub(crate) fn of_graph(
+    graph: &Graph,
+    weights: &[Weight],
+    standing: &Standing,
+) -> Box<dyn Engine<Standing>> {
     let order = fewest_conflicts_first(graph, weights);
     let (ranks, mut conflicts) = (ranks(order.len(), &order), BitMatrix::new(order.len()));
     for (rank, &vertex) in order.iter().enumerate() {
@@ -39,7 +43,7 @@ pub(crate) fn of_matrix(
     names: Vec<usize>,
     weights: &[Weight],
     standing: &Standing,
-) -> Box<dyn Engine> {
+) -> Box<dyn Engine<Standing>> {
     // A constant width keeps sets in registers, and unrolls every loop over words.
     match conflicts.width() {
         0..=1 => standing.drive(Dense::<1>::new(conflicts, names, weights)),

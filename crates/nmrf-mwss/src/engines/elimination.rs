@@ -33,8 +33,13 @@ impl Elimination {
     }
 }
 
-impl Engine for Elimination {
-    fn run(&mut self, standing: &mut Standing, meter: &mut Meter<'_>, _: &Listener<'_>) -> bool {
+impl Engine<Standing> for Elimination {
+    fn advance(
+        &mut self,
+        standing: &mut Standing,
+        meter: &mut Meter<'_>,
+        _: &Listener<'_>,
+    ) -> bool {
         let room = (meter.budget().memory() / size_of::<Weight>() / 2).min(limits::ENTRIES) as f64;
         if let Some(plan) = self.planner.best().filter(|_| self.is_ready) {
             let mut lift = Lift::default();

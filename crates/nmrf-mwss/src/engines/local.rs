@@ -201,8 +201,13 @@ impl LocalSearch {
     }
 }
 
-impl Engine for LocalSearch {
-    fn run(&mut self, standing: &mut Standing, meter: &mut Meter<'_>, _: &Listener<'_>) -> bool {
+impl Engine<Standing> for LocalSearch {
+    fn advance(
+        &mut self,
+        standing: &mut Standing,
+        meter: &mut Meter<'_>,
+        _: &Listener<'_>,
+    ) -> bool {
         if standing.value > self.record {
             self.descend_from(&standing.set, meter);
         }

@@ -12,7 +12,8 @@ mod tests;
 
 use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
 use nmrf_graph::Graph;
-use nmrf_search::{Listener, Problem, Search};
+pub(crate) use nmrf_search::Engine;
+use nmrf_search::{Problem, Record, Search};
 
 /// A graph whose weights are all positive.
 pub(crate) struct Weighted {
@@ -79,47 +80,29 @@ impl Standing {
         self.bound = self.bound.min(self.goal.round_down(bound));
     }
 
-    pub fn absorb(&mut self, bracket: Bracket<Vec<usize>>) {
-        bracket.best.into_iter().for_each(|(set, value)| self.offer(set, value));
-        self.tighten(bracket.bound);
-    }
-
     pub fn is_settled(&self) -> bool {
         self.goal.is_met_by(self.bound)
     }
 
     /// A branch-and-bound search of `problem` from here.
-    pub fn drive(&self, problem: impl Problem<Solution = Vec<usize>> + 'static) -> Box<dyn Engine> {
+    pub fn drive(
+        &self,
+        problem: impl Problem<Solution = Vec<usize>> + 'static,
+    ) -> Box<dyn Engine<Standing>> {
         Box::new(Search::new(problem, self.goal, self.bound))
     }
 }
 
-pub(crate) trait Engine: Send {
-    /// Works until `standing` is settled or the meter stops. False if a further turn would be of no use.
-    fn run(
-        &mut self,
-        standing: &mut Standing,
-        meter: &mut Meter<'_>,
-        listener: &Listener<'_>,
-    ) -> bool;
+impl Record for Standing {
+    type Solution = Vec<usize>;
 
-    /// The work that the next turn needs, if it has a task that cannot be resumed.
-    fn least_turn(&self) -> u64 {
-        0
+    fn goal(&self) -> Goal {
+        self.goal
     }
-}
 
-impl<P: Problem<Solution = Vec<usize>>> Engine for Search<P> {
-    fn run(
-        &mut self,
-        standing: &mut Standing,
-        meter: &mut Meter<'_>,
-        listener: &Listener<'_>,
-    ) -> bool {
-        self.raise(standing.goal.cutoff());
-        Search::run(self, meter, listener);
-        standing.absorb(self.bracket().clone());
-        !self.is_finished()
+    fn absorb(&mut self, bracket: Bracket<Vec<usize>>) {
+        bracket.best.into_iter().for_each(|(set, value)| self.offer(set, value));
+        self.tighten(bracket.bound);
     }
 }
 

@@ -17,7 +17,7 @@ use super::{Engine, Standing, Weighted, dense};
 use crate::greedy::weight_of;
 
 const UNIT: Weight = 1 << 20;
-type Start = fn(&Arc<Weighted>, &Standing, &mut Meter<'_>) -> Box<dyn Engine>;
+type Start = fn(&Arc<Weighted>, &Standing, &mut Meter<'_>) -> Box<dyn Engine<Standing>>;
 
 const DENSE: Start = |input, standing, _| dense::of_graph(&input.graph, &input.weights, standing);
 const CUTS: Start = |input, standing, meter| standing.drive(StableSets::root(input, meter));
@@ -38,7 +38,7 @@ fn run(start: Start, input: &Arc<Weighted>, known_bound: Option<Weight>) -> Weig
         (Standing::new(Goal::exact(-1).with_step(UNIT), bound), &mut budget.meter());
     let (mut engine, mut turn) = (start(input, &standing, meter), 100);
     while !standing.is_settled() {
-        let goes_on = meter.limited(turn, |meter| engine.run(&mut standing, meter, &|_, _| {}));
+        let goes_on = meter.limited(turn, |meter| engine.advance(&mut standing, meter, &|_, _| {}));
         assert!((goes_on && turn < 1 << 32) || standing.is_settled());
         turn *= 2;
     }

@@ -10,6 +10,14 @@ use nmrf_graph::{BitMatrix, BitSet, Bits};
 /// Calls `found` with maximal cliques of `conflicts` whose `values` add up to more than `1 + margin`.
 ///
 /// Each grows greedily from a vertex that no earlier one holds, so if an edge is violated, a clique is found.
+///
+/// # Complexity
+///
+/// For each vertex with a positive value: a pass over those vertices, and a row of the matrix for each member of its clique.
+///
+/// # Errors
+///
+/// If the meter stops.
 pub fn separate_cliques(
     conflicts: &BitMatrix,
     values: &[f64],

@@ -84,6 +84,29 @@ impl CycleSeparator {
     /// Each call goes on where the last one stopped. Most passes over the nodes look only nearby, and
     /// a few far and wide, so repeated calls find a cycle if there is one whose violation exceeds
     /// `margin` by a thousandth for each link.
+    ///
+    /// # Complexity
+    ///
+    /// `O(n + m)` for `n` nodes and `m` links, and `O(m log m)` at most for each node that it starts from.
+    ///
+    /// # Errors
+    ///
+    /// If the meter stops.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use nmrf_search::Budget;
+    /// use nmrf_search::cuts::{CycleSeparator, Link};
+    ///
+    /// // Three statements cannot all differ.
+    /// let links = [[0, 1], [1, 2], [2, 0]].map(|ends| Link { ends, value: 1.0 });
+    /// let (budget, mut lengths) = (Budget::default(), Vec::new());
+    /// CycleSeparator::default()
+    ///     .separate(3, &links, (0.1, 1000), &mut budget.meter(), |cycle| lengths.push(cycle.len()))?;
+    /// assert_eq!(lengths[0], 3);
+    /// # Ok::<(), nmrf_search::Stopped>(())
+    /// ```
     pub fn separate(
         &mut self,
         nodes: usize,

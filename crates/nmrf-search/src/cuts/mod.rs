@@ -9,5 +9,6 @@ mod rounds;
 
 pub use cliques::separate_cliques;
 pub use cycles::{CycleSeparator, Link, Turn};
+pub use nmrf_graph::BitMatrix;
 pub use relaxation::{Relaxation, Row, Sense};
 pub use rounds::{BranchAndCut, Fixing, Polytope};

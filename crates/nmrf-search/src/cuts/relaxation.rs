@@ -104,6 +104,21 @@ impl Constraint {
 }
 
 /// Maximises a linear objective over columns between 0 and 1, subject to rows.
+///
+/// A sweep and a bound each take time linear in the nonzero coefficients.
+///
+/// ```
+/// use nmrf_search::Budget;
+/// use nmrf_search::cuts::{Relaxation, Row, Sense};
+///
+/// // The most of 3000 x + 2000 y, if x + y - 1 is at most 0.
+/// let mut relaxation = Relaxation::new(vec![3000, 2000], 0, 1000);
+/// relaxation.add_row(&mut Row { terms: vec![(0, 1), (1, 1)], constant: -1 }, Sense::AtMost);
+/// let budget = Budget::default();
+/// relaxation.iterate(100, &mut budget.meter())?;
+/// assert_eq!(relaxation.bound(&mut budget.meter()), 3000);
+/// # Ok::<(), nmrf_search::Stopped>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Relaxation {
     objective: Vec<Weight>,
@@ -274,6 +289,10 @@ impl Relaxation {
     }
 
     /// Takes `sweeps` steps towards the optimum.
+    ///
+    /// # Errors
+    ///
+    /// If the meter stops. The sweeps that were made are kept.
     pub fn iterate(&mut self, sweeps: usize, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         for _ in 0..sweeps {
             meter.tick(self.sweep_work())?;

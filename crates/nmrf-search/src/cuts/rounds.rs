@@ -34,6 +34,10 @@ pub trait Polytope: Clone + Send {
     const SHIFT: u32;
 
     /// Adds cuts that hold for all solutions and not at the current point, in about `effort` ticks.
+    ///
+    /// # Errors
+    ///
+    /// If the meter stops. The cuts that were added stay.
     fn separate(
         &mut self,
         relaxation: &mut Relaxation,
@@ -57,7 +61,12 @@ pub trait Polytope: Clone + Send {
 }
 
 /// The node state of a branch-and-cut search.
-#[derive(Clone)]
+///
+/// # Complexity
+///
+/// A node takes some rounds, each linear in the nonzero coefficients of the relaxation. There may be
+/// exponentially many nodes in the number of columns to branch on.
+#[derive(Clone, Debug)]
 pub struct BranchAndCut<P> {
     polytope: P,
     relaxation: Relaxation,

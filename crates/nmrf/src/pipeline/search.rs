@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use nmrf_core::{Goal, Meter, Network, Reparameterization, Stage, Weight};
-use nmrf_map::{CutSearch, Engine, SoftArcSearch, SpinSearch};
+use nmrf_map::{CutSearch, SoftArcSearch, SpinSearch};
 use nmrf_reduce::{Plan, Planner};
-use nmrf_search::Search;
+use nmrf_search::{Engine, Findings, Search};
 
 use super::argument::Argument;
 use super::ascent::Bounding;
@@ -316,9 +316,11 @@ impl Pipeline<'_> {
             self.route.visit(*stage);
             let (reporter, budget) = (&self.reporter, meter.budget());
             let listener = |value, bound| reporter.report(value, bound, budget);
-            let found = meter.limited(effort >> standing.halvings, |meter| {
-                meter.narrowed(*most_threads, |meter| engine.advance(*goal, meter, &listener))
+            let mut own = Findings::new(*goal, standing.bound);
+            meter.limited(effort >> standing.halvings, |meter| {
+                meter.narrowed(*most_threads, |meter| engine.advance(&mut own, meter, &listener))
             });
+            let found = own.bracket;
             standing.record(found.bound);
             let before = answer.bound;
             answer.absorb(goal, found);
