@@ -9,8 +9,8 @@ mod spins;
 
 pub use and_or::and_or_search;
 pub use annealing::Annealing;
-pub use consistency::{Narrowing, SoftArcSearch};
-pub use cutting::CutSearch;
+pub use consistency::{ArcRules, Narrowing, SoftArcSearch};
+pub use cutting::{CutRules, CutSearch};
 pub use neighborhood::Neighborhoods;
 pub use nmrf_core;
 pub use nmrf_core::{

@@ -28,6 +28,27 @@ pub struct Narrowing {
     inside: bool,
 }
 
+/// The bounds and the pruning that a [`SoftArcSearch`] uses. It is exact with any of them; the default has all.
+///
+/// With none, a factor is revised only when one of its variables is decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArcRules {
+    /// Arc consistency: factors are revised whenever a variable loses states.
+    pub arcs: bool,
+    /// Directional arc consistency: scores move towards earlier variables.
+    pub directional: bool,
+    /// Existential arc consistency: scores move to a variable that has no state which suits all its neighbours.
+    pub existential: bool,
+    /// Dropping the states that lose more than the gap.
+    pub gap_pruning: bool,
+}
+
+impl Default for ArcRules {
+    fn default() -> Self {
+        Self { arcs: true, directional: true, existential: true, gap_pruning: true }
+    }
+}
+
 /// The node state of a search on any network. The [crate's front page](crate) has an example.
 ///
 /// # Complexity
@@ -45,11 +66,16 @@ pub struct SoftArcSearch {
 impl SoftArcSearch {
     /// Starts from scores that have been moved already, so that the root keeps their bound.
     /// If `start` keeps a log, the search goes on with it.
-    pub fn new(mut start: Reparameterization) -> Self {
+    pub fn new(start: Reparameterization) -> Self {
+        Self::with_rules(start, ArcRules::default())
+    }
+
+    /// Like [`new`](Self::new), with only some `rules`.
+    pub fn with_rules(mut start: Reparameterization, rules: ArcRules) -> Self {
         start.log().into_iter().for_each(|log| _ = log.step(Step::Arcs));
         let state = State::new(start);
         Self {
-            propagator: Propagator::new(&state),
+            propagator: Propagator::new(&state, rules),
             state,
             last_branched: None,
             last_conflict: None,

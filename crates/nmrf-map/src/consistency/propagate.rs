@@ -6,6 +6,7 @@
 
 use nmrf_core::{FORBIDDEN, Marginalizer, Meter, Slot, Stopped, Weight, is_forbidden, sum};
 
+use super::ArcRules;
 use super::queue::Queue;
 use super::state::State;
 
@@ -25,6 +26,7 @@ impl From<Stopped> for Halt {
 
 #[derive(Clone, Debug)]
 pub(super) struct Propagator {
+    rules: ArcRules,
     /// Variables that lost states.
     shrunk: Queue,
     /// Variables whose unary scores fell, for the directional pass and for the existential one.
@@ -33,6 +35,8 @@ pub(super) struct Propagator {
     /// Variables whose support may lack a full support.
     doubtful: Queue,
     threshold: Weight,
+    /// States that cannot score above this are dropped.
+    floor: Weight,
     /// The factor that moved scores last, which is blamed for a conflict.
     culprit: Option<usize>,
     marginalizer: Marginalizer,
@@ -42,14 +46,16 @@ pub(super) struct Propagator {
 }
 
 impl Propagator {
-    pub fn new(state: &State) -> Self {
+    pub fn new(state: &State, rules: ArcRules) -> Self {
         let all = Queue::full(state.scores.network.variable_count());
         Self {
+            rules,
             shrunk: all.clone(),
             fallen: all.clone(),
             changed: all.clone(),
             doubtful: all,
             threshold: FORBIDDEN,
+            floor: FORBIDDEN,
             culprit: None,
             marginalizer: Marginalizer::default(),
             offsets: Vec::new(),
@@ -80,6 +86,7 @@ impl Propagator {
         meter: &mut Meter<'_>,
     ) -> Result<(), Halt> {
         (self.threshold, self.culprit) = (threshold, None);
+        self.floor = if self.rules.gap_pruning { threshold } else { FORBIDDEN };
         let result = self.propagate(state, meter);
         if let (Err(Halt::Conflict), Some(factor)) = (&result, self.culprit) {
             state.blame(factor);
@@ -91,8 +98,12 @@ impl Propagator {
         self.restore_arcs(state, meter)?;
         loop {
             let before = state.bound();
-            self.restore_direction(state, meter)?;
-            self.restore_existence(state, meter)?;
+            if self.rules.directional {
+                self.restore_direction(state, meter)?;
+            }
+            if self.rules.existential {
+                self.restore_existence(state, meter)?;
+            }
             self.restore_arcs(state, meter)?;
             if before - state.bound() <= (before - self.threshold) / LEAST_GAIN {
                 return Ok(());
@@ -106,7 +117,7 @@ impl Propagator {
 
     #[inline]
     fn settle(&mut self, state: &mut State, variable: usize) {
-        if state.settle(variable, self.threshold) {
+        if state.settle(variable, self.floor) {
             self.shrunk.push(variable);
         }
         self.fallen.push(variable);
@@ -118,11 +129,11 @@ impl Propagator {
             self.check(state)?;
             // The meter is asked before a variable leaves the queue, so that a stop loses none.
             while let Some(variable) = meter.tick(1).map(|()| self.shrunk.pop())? {
-                if state.is_undecided(variable) {
+                if state.is_undecided(variable) && (self.rules.arcs || state.live(variable) == 1) {
                     self.revise_neighbors(state, variable, meter)?;
                 }
             }
-            let least = self.threshold - state.bound();
+            let least = self.floor - state.bound();
             let mut settled = true;
             let undecided = state.undecided().len();
             meter.count(undecided);
@@ -380,7 +391,7 @@ impl Propagator {
             if state.is_undecided(member) {
                 meter.count(64 + 2 * state.scores.network.factor_work(factor));
                 state.scores.collect(factor, other);
-                if state.settle(member, self.threshold) {
+                if state.settle(member, self.floor) {
                     self.shrunk.push(member);
                 }
             }

@@ -15,6 +15,25 @@ use crate::Annealing;
 use formulation::Formulation;
 use separation::Separator;
 
+/// The cuts and the pruning that a [`CutSearch`] uses. It is exact with any of them; the default has all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CutRules {
+    /// Triangle inequalities, which tie two binary variables to the event that they differ.
+    pub triangles: bool,
+    /// Odd-cycle inequalities.
+    pub cycles: bool,
+    /// Clique inequalities on states that exclude each other.
+    pub cliques: bool,
+    /// Fixing the columns whose reduced cost exceeds the gap.
+    pub reduced_costs: bool,
+}
+
+impl Default for CutRules {
+    fn default() -> Self {
+        Self { triangles: true, cycles: true, cliques: true, reduced_costs: true }
+    }
+}
+
 /// The assignments of a network, as branch and cut sees them.
 ///
 /// # Complexity
@@ -54,15 +73,27 @@ impl CutSearch {
 
     /// The root of a search of `network`, which logs a proof if `is_logged`.
     pub fn root(network: Arc<Network>, is_logged: bool) -> BranchAndCut<Self> {
+        Self::root_with(network, CutRules::default(), is_logged)
+    }
+
+    /// Like [`root`](Self::root), with only some `rules`.
+    pub fn root_with(
+        network: Arc<Network>,
+        rules: CutRules,
+        is_logged: bool,
+    ) -> BranchAndCut<Self> {
         let (formulation, relaxation) = Formulation::new(&network, is_logged);
-        let columns = formulation.variable_columns() + formulation.pairs.len();
+        // Without triangles, fixing a pair says nothing of its variables.
+        let pairs = if rules.triangles { formulation.pairs.len() } else { 0 };
+        let columns = formulation.variable_columns() + pairs;
         let polytope = Self {
             polisher: Annealing::new(Arc::clone(&network)),
             network,
             formulation: Arc::new(formulation),
-            separator: Separator::default(),
+            separator: Separator::new(rules),
         };
         BranchAndCut::new(polytope, relaxation, columns)
+            .with_reduced_cost_fixing(rules.reduced_costs)
     }
 
     fn nearest(&self, relaxation: &Relaxation, meter: &mut Meter<'_>) -> Vec<usize> {

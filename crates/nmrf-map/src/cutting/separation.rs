@@ -8,6 +8,7 @@ use nmrf_core::{Meter, Network, Step, Stopped};
 use nmrf_graph::{BitSet, Bits};
 use nmrf_search::cuts::{CycleSeparator, Link, Relaxation, Row, Turn, separate_cliques};
 
+use super::CutRules;
 use super::formulation::{Formulation, Literal};
 
 /// A column this near to 0 or 1 counts as integral.
@@ -32,6 +33,7 @@ pub(super) enum Source {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Separator {
+    rules: CutRules,
     cycles: CycleSeparator,
     links: Vec<Link>,
     sources: Vec<Source>,
@@ -39,6 +41,10 @@ pub(super) struct Separator {
 }
 
 impl Separator {
+    pub fn new(rules: CutRules) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
     /// Adds violated cuts, and spends about `effort` ticks on cycles.
     pub fn separate(
         &mut self,
@@ -48,9 +54,16 @@ impl Separator {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        self.add_triangles(formulation, relaxation, meter);
-        self.add_cliques(formulation, relaxation, meter)?;
-        self.add_cycles(network, formulation, relaxation, effort, meter)
+        if self.rules.triangles {
+            self.add_triangles(formulation, relaxation, meter);
+        }
+        if self.rules.cliques {
+            self.add_cliques(formulation, relaxation, meter)?;
+        }
+        if self.rules.cycles {
+            self.add_cycles(network, formulation, relaxation, effort, meter)?;
+        }
+        Ok(())
     }
 
     fn add_cliques(
@@ -111,7 +124,7 @@ impl Separator {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
         self.find_links(network, formulation, relaxation, meter);
-        let Self { cycles, links, sources, row } = self;
+        let Self { cycles, links, sources, row, .. } = self;
         cycles.separate(
             formulation.variable_columns(),
             links,

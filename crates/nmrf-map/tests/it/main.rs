@@ -1,5 +1,7 @@
 //! Each method alone, against enumeration.
 
+mod rules;
+
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -67,7 +69,7 @@ fn check(
 /// Runs each engine to its end in short instalments, some on two threads.
 fn check_engine<E: Engine>(
     seeds: std::ops::Range<u64>,
-    new: impl Fn(Arc<Network>, Goal) -> Option<E>,
+    mut new: impl FnMut(Arc<Network>, Goal) -> Option<E>,
 ) {
     let mut solved = 0;
     for seed in seeds {

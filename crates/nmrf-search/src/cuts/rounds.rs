@@ -80,6 +80,7 @@ pub struct BranchAndCut<P> {
     history: Vec<Weight>,
     /// Whether an earlier round had a better bound than the last.
     is_past_best: bool,
+    fixes_columns: bool,
 }
 
 impl<P: Polytope> BranchAndCut<P> {
@@ -94,7 +95,14 @@ impl<P: Polytope> BranchAndCut<P> {
             contradiction: None,
             history: Vec::new(),
             is_past_best: false,
+            fixes_columns: true,
         }
+    }
+
+    /// Whether columns are fixed by their reduced costs, as they are by default.
+    #[must_use]
+    pub fn with_reduced_cost_fixing(self, fixes_columns: bool) -> Self {
+        Self { fixes_columns, ..self }
     }
 
     fn fix(&mut self, column: usize, value: bool) {
@@ -217,7 +225,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
             return Ok(Evaluation::Pruned);
         }
         let is_last_round = self.has_tailed_off(threshold);
-        self.fix_by_reduced_cost(scaled + 1 - ((threshold + 1) << P::SHIFT), is_last_round);
+        if self.fixes_columns {
+            self.fix_by_reduced_cost(scaled + 1 - ((threshold + 1) << P::SHIFT), is_last_round);
+        }
         if !is_last_round {
             let found = self
                 .history
