@@ -55,6 +55,10 @@ impl<P: Problem> Search<P> {
             let solo = if threads == 1 { u64::MAX } else { SOLO_WORK };
             meter.limited(solo, |meter| self.run_alone(meter, listener));
         }
+        // The threads' copies are made once the root is divided, so that each has all that was learnt there.
+        if threads > 1 && !self.frontier.is_divided() {
+            self.workers[0].run(&Shared::new(&mut self.frontier, listener).until_divided(), meter);
+        }
         if !self.is_finished() && !meter.is_stopped() {
             match rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build() {
                 Ok(pool) => self.run_together(&pool, meter, listener),

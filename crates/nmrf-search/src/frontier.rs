@@ -84,6 +84,10 @@ impl<P: Problem> Frontier<P> {
         self.bracket.tighten(&self.goal, pending.fold(self.closed, Weight::max));
     }
 
+    pub fn is_divided(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     pub fn is_busy(&self) -> bool {
         !self.active.is_empty()
     }

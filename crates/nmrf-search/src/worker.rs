@@ -24,6 +24,8 @@ pub(crate) struct Shared<'a, P: Problem> {
     /// A thread has no node, so dives should end early.
     hungry: AtomicBool,
     stopped: AtomicBool,
+    /// The run ends with its first dive.
+    is_brief: bool,
     listener: &'a Listener<'a>,
 }
 
@@ -35,8 +37,14 @@ impl<'a, P: Problem> Shared<'a, P> {
             changed: Condvar::new(),
             hungry: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
+            is_brief: false,
             listener,
         }
+    }
+
+    /// Ends the run as soon as there is a node to spare.
+    pub fn until_divided(self) -> Self {
+        Self { hungry: AtomicBool::new(true), is_brief: true, ..self }
     }
 
     fn lock(&self) -> MutexGuard<'_, &'a mut Frontier<P>> {
@@ -111,6 +119,9 @@ impl<P: Problem> Worker<P> {
             let complete = self.dive(node, goal, patience, shared, meter);
             (0..self.decisions.len() + self.levels.len()).for_each(|_| self.problem.pop());
             self.give_back(node, complete, shared);
+            if shared.is_brief {
+                return;
+            }
             // Going back to a node is overhead: keep it between a fortieth and a twentieth of the work.
             let share = (meter.work() - before) / self.replay_work.max(1);
             if !complete && share < 20 {

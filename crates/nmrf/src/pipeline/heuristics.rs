@@ -5,6 +5,7 @@ use std::sync::Arc;
 use nmrf_core::{Budget, Goal, Meter, Network, Reparameterization, Weight, is_forbidden};
 use nmrf_map::{Annealing, Neighborhoods};
 
+use super::board::Board;
 use super::{Answer, Pipeline};
 use crate::{Options, Technique};
 
@@ -41,20 +42,13 @@ impl<'a> Heuristics<'a> {
         }
     }
 
-    /// Spends a part of `effort` on each method.
-    pub fn improve(
-        &mut self,
-        answer: &mut Answer,
-        goal: &mut Goal,
-        effort: u64,
-        meter: &mut Meter<'_>,
-    ) {
+    /// Spends a part of `effort` on each method. Each tells whether it has improved the incumbent.
+    pub fn improve(&mut self, board: &Board, effort: u64, meter: &mut Meter<'_>) {
         for (index, method) in [Self::anneal, Self::harden, Self::resolve].into_iter().enumerate() {
-            let (before, effort) = (goal.cutoff(), effort >> self.fatigue[index]);
-            if !goal.is_met_by(answer.bound) {
-                meter.limited(effort, |meter| method(self, answer, goal, effort, meter));
-            }
-            let change = if goal.cutoff() > before { -1 } else { 1 };
+            let effort = effort >> self.fatigue[index];
+            let gains = !board.is_settled()
+                && meter.limited(effort, |meter| method(self, board, effort, meter));
+            let change = if gains { -1 } else { 1 };
             self.fatigue[index] =
                 self.fatigue[index].saturating_add_signed(change).clamp(1, MOST_FATIGUE);
         }
@@ -77,41 +71,40 @@ impl<'a> Heuristics<'a> {
 
     /// Large penalties often stand for constraints. While the incumbent pays a few, they are made hard,
     /// so that propagation and conflicts guide a search.
-    fn harden(&mut self, answer: &mut Answer, goal: &mut Goal, effort: u64, meter: &mut Meter<'_>) {
-        let gap = self.network.constant - goal.cutoff();
-        if (gap / 16..gap).contains(&self.penalty) && self.penalty > 2 {
-            let (cutoff, mut own) =
-                (self.network.constant - self.penalty / 2, Answer::bounded(Weight::MAX));
-            let hard = Reparameterization::new(self.network.clone()).into_network(cutoff, None);
-            own.best = self.solve_aside(hard, Goal::exact(cutoff), 4 * effort, meter).best;
-            answer.absorb(goal, own);
-            self.fatigue[1] -= 1;
+    fn harden(&mut self, board: &Board, effort: u64, meter: &mut Meter<'_>) -> bool {
+        let gap = self.network.constant - board.goal().cutoff();
+        if !(gap / 16..gap).contains(&self.penalty) || self.penalty <= 2 {
+            return false;
         }
+        let cutoff = self.network.constant - self.penalty / 2;
+        let hard = Reparameterization::new(self.network.clone()).into_network(cutoff, None);
+        let found = self.solve_aside(hard, Goal::exact(cutoff), 4 * effort, meter).best;
+        self.fatigue[1] -= 1;
+        found.is_some_and(|(assignment, value)| board.offer(&assignment, value))
     }
 
-    fn anneal(&mut self, answer: &mut Answer, goal: &mut Goal, _: u64, meter: &mut Meter<'_>) {
-        self.annealing.run(answer.best.as_ref().map(|(assignment, _)| &assignment[..]), meter);
+    fn anneal(&mut self, board: &Board, _: u64, meter: &mut Meter<'_>) -> bool {
+        let incumbent = board.answer().best;
+        self.annealing.run(incumbent.as_ref().map(|(assignment, _)| &assignment[..]), meter);
         let best = self.annealing.best();
-        answer.offer(goal, self.network.score(best), || best.to_vec());
+        board.offer(best, self.network.score(best))
     }
 
     /// Neighbourhoods grow while they are solved without a gain, and shrink when one takes too long.
-    fn resolve(
-        &mut self,
-        answer: &mut Answer,
-        goal: &mut Goal,
-        effort: u64,
-        meter: &mut Meter<'_>,
-    ) {
+    fn resolve(&mut self, board: &Board, effort: u64, meter: &mut Meter<'_>) -> bool {
         let mut assignment =
-            answer.best.as_ref().map_or(self.annealing.best(), |(best, _)| best).to_vec();
-        let mut value = self.network.score(&assignment);
-        while !meter.is_stopped() && !is_forbidden(value) {
+            board.answer().best.map_or_else(|| self.annealing.best().to_vec(), |(best, _)| best);
+        let (mut value, mut gains) = (self.network.score(&assignment), false);
+        while !meter.is_stopped() && !is_forbidden(value) && !board.is_settled() {
+            if let Some(better) = board.better_than(value) {
+                (assignment, value) = better;
+            }
             let (variables, part) = self.neighborhoods.draw(&assignment, self.size as usize);
             let current: Vec<usize> =
                 variables.iter().map(|&variable| assignment[variable]).collect();
             let score = part.score(&current);
-            let mut own = goal.for_part(Weight::MIN, value..=value, 1).with_step(part.step());
+            let mut own =
+                board.goal().for_part(Weight::MIN, value..=value, 1).with_step(part.step());
             own.raise(score);
             let found = self.solve_aside(part, own, effort / SHARE, meter);
             if let Some((states, better)) = found.best {
@@ -120,12 +113,13 @@ impl<'a> Heuristics<'a> {
                     .zip(states)
                     .for_each(|(&variable, state)| assignment[variable] = state);
                 value += better - score;
-                answer.offer(goal, value, || assignment.clone());
+                gains |= board.offer(&assignment, value);
             } else {
                 self.size = (self.size * if own.is_met_by(found.bound) { 1.04 } else { 0.8 })
                     .clamp(2.0, 2.0 + assignment.len() as f64 / 2.0);
             }
         }
+        gains
     }
 }
 

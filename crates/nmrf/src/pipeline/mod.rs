@@ -6,6 +6,7 @@
 mod argument;
 mod ascent;
 mod blocks;
+mod board;
 mod conflicts;
 pub(crate) mod core;
 mod elimination;
@@ -17,6 +18,7 @@ mod sample;
 mod search;
 mod start;
 mod tractable;
+mod turns;
 
 use nmrf_core::{Bracket, Goal, Meter, Network, Route, Scale, Stage};
 use nmrf_reduce::Components;

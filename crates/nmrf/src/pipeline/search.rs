@@ -5,16 +5,18 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Goal, Meter, Network, Reparameterization, Stage, Weight};
+use nmrf_core::{Goal, Log, Meter, Network, Reparameterization, Stage, Weight};
 use nmrf_map::{CutSearch, SoftArcSearch, SpinSearch};
 use nmrf_reduce::{Plan, Planner};
-use nmrf_search::{Engine, Findings, Search};
+use nmrf_search::Search;
 
 use super::argument::Argument;
 use super::ascent::Bounding;
 use super::blocks::Folding;
+use super::board::Board;
 use super::elimination::{plan_for_mini_buckets, search_with_mini_buckets};
 use super::heuristics::Heuristics;
+use super::turns::{Runner, Turns};
 use super::{Answer, Pipeline};
 use crate::Technique;
 
@@ -35,6 +37,11 @@ const CUT_BYTES: usize = 256;
 /// Enumeration beats cuts on spins with this many couplings each, if it has to branch on no more than so many.
 const DENSE: (usize, usize) = (12, 80);
 
+/// A round of less effort than this is over before a second thread is of use.
+const LEAST_SHARED: u64 = 1 << 17;
+/// Beside another thread, a runner takes in that one's solutions this many times a round.
+const SLICES: u64 = 8;
+
 /// How a method has fared.
 #[derive(Clone, Copy)]
 struct Standing {
@@ -50,7 +57,7 @@ impl Standing {
     }
 
     fn record(&mut self, bound: Weight) {
-        self.gain = (self.bound - bound).max(0);
+        self.gain = self.bound - bound.min(self.bound);
         self.bound -= self.gain;
     }
 
@@ -65,35 +72,14 @@ impl Standing {
     }
 }
 
-/// A method that keeps its state from round to round.
-struct Runner {
-    stage: Stage,
-    engine: Box<dyn Engine>,
-    standing: Standing,
-    /// Each thread needs a copy of the engine's state.
-    most_threads: usize,
-}
-
-impl Runner {
-    fn new(stage: Stage, engine: impl Engine + 'static, bound: Weight) -> Self {
-        Self {
-            stage,
-            engine: Box::new(engine),
-            standing: Standing::new(bound),
-            most_threads: usize::MAX,
-        }
-    }
-}
-
 struct Portfolio<'a> {
     network: &'a Arc<Network>,
-    runners: Vec<Runner>,
+    runners: Vec<(Runner, Standing)>,
     /// Mini-buckets start afresh in each round, with larger tables.
     mini_buckets: Option<Standing>,
     heuristics: Option<Heuristics<'a>>,
     planner: Planner,
-    goal: Goal,
-    answer: Answer,
+    board: Board,
     argument: &'a mut Argument,
     /// The runner that has the best bound, unless the argument has it.
     leader: Option<Stage>,
@@ -109,30 +95,29 @@ impl Portfolio<'_> {
 
     /// Ends the runners that `is_over` picks, and keeps the leader's proof if it is one of them.
     fn retire(&mut self, meter: &mut Meter<'_>, is_over: impl Fn(&mut Runner) -> bool) {
-        for mut runner in self.runners.extract_if(.., |runner| is_over(runner)) {
+        for (mut runner, _) in self.runners.extract_if(.., |(runner, _)| is_over(runner)) {
             if self.leader.take_if(|stage| *stage == runner.stage).is_some() {
-                self.argument.keep(self.answer.bound, runner.engine.take_log(), meter);
+                self.argument.keep(self.board.bound(), runner.engine.take_log(), meter);
             }
         }
     }
 
     fn finish(mut self, meter: &mut Meter<'_>) -> Answer {
         self.retire(meter, |_| true);
-        self.answer
+        self.board.answer()
     }
 
     /// Sets the shares of the next round.
     fn judge(&mut self, effort: u64) {
-        let (goal, is_near) = (&self.goal, self.near_plan(effort).is_some());
-        let standings =
-            self.runners.iter().map(|runner| &runner.standing).chain(&self.mini_buckets);
+        let (goal, is_near) = (&self.board.goal(), self.near_plan(effort).is_some());
+        let standings = self.runners.iter().map(|(_, standing)| standing).chain(&self.mini_buckets);
         let least = standings.map(|standing| standing.distance(goal)).fold(f64::INFINITY, f64::min);
         self.mini_buckets.iter_mut().for_each(|standing| standing.judge(goal, least, is_near));
         let is_warming = effort < WARMING_PASSES * self.network.work() as u64;
-        for Runner { stage, standing, .. } in &mut self.runners {
+        for (Runner { stage, .. }, standing) in &mut self.runners {
             standing.judge(goal, least, is_warming && *stage == Stage::Cuts);
         }
-        self.runners.sort_by_key(|runner| runner.standing.halvings);
+        self.runners.sort_by_key(|(_, standing)| standing.halvings);
     }
 }
 
@@ -162,12 +147,14 @@ impl Pipeline<'_> {
             .then(|| Heuristics::new(&network, self.options, meter.budget()));
         let mut portfolio = Portfolio {
             network: &network,
-            runners,
+            runners: runners
+                .into_iter()
+                .map(|runner| (runner, Standing::new(network.constant)))
+                .collect(),
             mini_buckets,
             heuristics,
             planner,
-            goal,
-            answer,
+            board: Board::new(goal, answer),
             argument,
             leader: None,
         };
@@ -177,13 +164,10 @@ impl Pipeline<'_> {
             .filter(|graph| nmrf_graph::blocks(graph).len() > 1);
         loop {
             self.play_round(&mut portfolio, effort, meter);
-            let goal = portfolio.goal;
+            let goal = portfolio.board.goal();
             let room = meter.budget().memory() / 4;
             portfolio.retire(meter, |runner| runner.engine.log_size() > room);
-            if goal.is_met_by(portfolio.answer.bound)
-                || meter.is_stopped()
-                || portfolio.runners.is_empty()
-            {
+            if portfolio.board.is_settled() || meter.is_stopped() || portfolio.runners.is_empty() {
                 return portfolio.finish(meter);
             }
             effort = effort.saturating_mul(2);
@@ -200,7 +184,7 @@ impl Pipeline<'_> {
                 && let Ok(found) =
                     self.solve_by_blocks(Network::clone(&network), graph, goal, folding, meter)
             {
-                return portfolio.answer.merged(goal, found);
+                return portfolio.board.answer().merged(goal, found);
             }
             if let Some(order) =
                 self.affordable_order(&mut portfolio.planner, &network, effort, meter)
@@ -230,7 +214,7 @@ impl Pipeline<'_> {
             let is_dense = 2 * network.graph.factor_count() >= DENSE.0 * network.variable_count();
             let suits = is_dense && (spins.is_lopsided() || spins.depth() <= DENSE.1);
             if suits || !cuts {
-                runners.push(Runner::new(Stage::Enumeration, spins, bound));
+                runners.push(Runner::new(Stage::Enumeration, spins));
             }
             if suits {
                 return (runners, None);
@@ -239,8 +223,7 @@ impl Pipeline<'_> {
         if cuts {
             let search =
                 Search::new(CutSearch::root(Arc::clone(network), meter.is_logged()), goal, bound);
-            runners
-                .push(Runner { most_threads: copies, ..Runner::new(Stage::Cuts, search, bound) });
+            runners.push(Runner { most_threads: copies, ..Runner::new(Stage::Cuts, search) });
             // With pairs of spins alone, the relaxation is small and nothing else comes near it.
             if network.is_binary_pairwise() {
                 return (runners, None);
@@ -250,85 +233,127 @@ impl Pipeline<'_> {
             let root = SoftArcSearch::new(
                 Reparameterization::new(Network::clone(network)).logged(meter.is_logged()),
             );
-            runners.insert(0, Runner::new(Stage::Search, Search::new(root, goal, bound), bound));
+            runners.insert(0, Runner::new(Stage::Search, Search::new(root, goal, bound)));
         }
         (runners, (uses(Technique::MiniBuckets) && fits).then_some(Standing::new(bound)))
     }
 
     fn play_round(&mut self, portfolio: &mut Portfolio<'_>, effort: u64, meter: &mut Meter<'_>) {
-        let (network, goal) = (portfolio.network, portfolio.goal);
-        let bucket_effort =
-            portfolio.mini_buckets.map_or(0, |standing| effort >> standing.halvings);
-        let found = match portfolio.near_plan(effort).filter(|_| meter.threads() > 1).cloned() {
-            // Mini-buckets use one thread. The others take their turns meanwhile, and then look for better orders.
-            Some(plan) => {
-                let turns = |meter: &mut Meter<'_>| {
-                    if self.take_turns(portfolio, effort, meter) {
-                        meter.stop_team();
-                    }
-                    plan_for_mini_buckets(network, &mut portfolio.planner, effort, meter);
-                };
-                let buckets = |meter: &mut Meter<'_>| {
-                    let found =
-                        search_with_mini_buckets(network, &plan, goal, bucket_effort, meter);
-                    meter.stop_team();
-                    found
-                };
-                Some(meter.join(turns, buckets).1)
-            }
-            None if self.take_turns(portfolio, effort, meter) || bucket_effort == 0 => None,
-            None => {
-                let Portfolio { planner, goal, .. } = portfolio;
-                meter.limited(bucket_effort / 8, |meter| {
-                    plan_for_mini_buckets(network, planner, effort, meter)
-                });
-                planner.best().map(|plan| {
-                    search_with_mini_buckets(network, plan, *goal, bucket_effort, meter)
-                })
-            }
+        let is_shared = meter.threads() > 1 && effort >= LEAST_SHARED;
+        let near_plan = portfolio.near_plan(effort).filter(|_| is_shared).cloned();
+        let Portfolio {
+            network, runners, mini_buckets, heuristics, planner, board, leader, ..
+        } = portfolio;
+        let bucket_effort = mini_buckets.map_or(0, |standing| effort >> standing.halvings);
+        runners.iter_mut().for_each(|(runner, standing)| runner.left = effort >> standing.halvings);
+        let runners = runners.iter_mut().map(|(runner, _)| runner).collect();
+        let mut turns =
+            Turns { runners, leader, board, reporter: &self.reporter, route: &mut self.route };
+        let mut others = Others { network, heuristics, planner, board, effort, bucket_effort };
+        let found = if let Some(plan) = near_plan {
+            others.play_with_buckets_aside(&mut turns, &plan, meter)
+        } else if is_shared {
+            others.play_aside(&mut turns, meter)
+        } else {
+            turns.take(u64::MAX, meter);
+            others.play(meter)
         };
+        for (runner, standing) in &mut portfolio.runners {
+            runner.reached.take().into_iter().for_each(|bound| standing.record(bound));
+        }
         if let (Some(standing), Some((found, steps))) = (&mut portfolio.mini_buckets, found) {
             self.route.visit(Stage::MiniBuckets);
             standing.record(found.bound);
-            let before = portfolio.answer.bound;
-            portfolio.answer.absorb(&mut portfolio.goal, found);
-            if portfolio.answer.bound < before {
-                portfolio.argument.keep(portfolio.answer.bound, steps, meter);
+            if portfolio.board.absorb(found) {
+                portfolio.argument.keep(portfolio.board.bound(), steps, meter);
                 portfolio.leader = None;
             }
         }
-        self.report(&portfolio.answer, meter);
+        self.report(&portfolio.board.answer(), meter);
         portfolio.judge(effort);
     }
+}
 
-    /// Gives each runner its turn, and then the heuristics. True once the goal is met.
-    fn take_turns(
-        &mut self,
-        portfolio: &mut Portfolio<'_>,
-        effort: u64,
-        meter: &mut Meter<'_>,
-    ) -> bool {
-        let Portfolio { runners, heuristics, goal, answer, leader, .. } = portfolio;
-        for Runner { stage, engine, standing, most_threads } in runners {
-            if goal.is_met_by(answer.bound) || meter.is_stopped() {
-                break;
-            }
-            self.route.visit(*stage);
-            let (reporter, budget) = (&self.reporter, meter.budget());
-            let listener = |value, bound| reporter.report(value, bound, budget);
-            let mut own = Findings::new(*goal, standing.bound);
-            meter.limited(effort >> standing.halvings, |meter| {
-                meter.narrowed(*most_threads, |meter| engine.advance(&mut own, meter, &listener))
-            });
-            let found = own.bracket;
-            standing.record(found.bound);
-            let before = answer.bound;
-            answer.absorb(goal, found);
-            *leader = if answer.bound < before { Some(*stage) } else { *leader };
+/// The part of a round that is not the runners': heuristics, planning and mini-buckets.
+///
+/// Each way to play it returns the answer and the steps of the mini-buckets, if they ran.
+struct Others<'a, 'h> {
+    network: &'a Network,
+    heuristics: &'a mut Option<Heuristics<'h>>,
+    planner: &'a mut Planner,
+    board: &'a Board,
+    effort: u64,
+    bucket_effort: u64,
+}
+
+impl Others<'_, '_> {
+    fn improve(&mut self, meter: &mut Meter<'_>) {
+        self.heuristics.iter_mut().for_each(|own| own.improve(self.board, self.effort, meter));
+    }
+
+    fn play(&mut self, meter: &mut Meter<'_>) -> Option<(Answer, Log)> {
+        self.improve(meter);
+        if self.board.is_settled() || self.bucket_effort == 0 {
+            return None;
         }
-        heuristics
-            .iter_mut()
-            .for_each(|heuristics| heuristics.improve(answer, goal, effort, meter));
-        goal.is_met_by(answer.bound)
+        meter.limited(self.bucket_effort / 8, |meter| {
+            plan_for_mini_buckets(self.network, self.planner, self.effort, meter)
+        });
+        let (plan, goal) = (self.planner.best()?, self.board.goal());
+        Some(search_with_mini_buckets(self.network, plan, goal, self.bucket_effort, meter))
+    }
+
+    /// Takes one thread from the runners, and gives it back when it is done. If they are done first,
+    /// the best of them goes on, so that no thread waits.
+    fn play_aside(
+        &mut self,
+        turns: &mut Turns<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Option<(Answer, Log)> {
+        let slice = (self.effort / SLICES).max(WARMING_PASSES * self.network.work() as u64);
+        let runners = |meter: &mut Meter<'_>| {
+            turns.take(slice, meter);
+            turns.extend(slice, meter);
+            meter.stop_team();
+        };
+        let others = |meter: &mut Meter<'_>| {
+            let found = self.play(meter);
+            meter.stop_team();
+            found
+        };
+        let found = meter.join(runners, others).1;
+        let mut goal = self.board.goal();
+        let is_met = found.as_ref().is_some_and(|(found, _)| {
+            found.value().into_iter().for_each(|value| _ = goal.raise(value));
+            goal.is_met_by(found.bound)
+        });
+        if !is_met {
+            turns.take(u64::MAX, meter);
+        }
+        found
+    }
+
+    /// Mini-buckets use one thread. The rest take their turns meanwhile, and then look for better orders.
+    fn play_with_buckets_aside(
+        &mut self,
+        turns: &mut Turns<'_>,
+        plan: &Plan,
+        meter: &mut Meter<'_>,
+    ) -> Option<(Answer, Log)> {
+        let (network, goal, effort) = (self.network, self.board.goal(), self.bucket_effort);
+        let rest = |meter: &mut Meter<'_>| {
+            turns.take(u64::MAX, meter);
+            self.improve(meter);
+            if self.board.is_settled() {
+                meter.stop_team();
+            }
+            plan_for_mini_buckets(network, self.planner, self.effort, meter);
+        };
+        let buckets = |meter: &mut Meter<'_>| {
+            let found = search_with_mini_buckets(network, plan, goal, effort, meter);
+            meter.stop_team();
+            found
+        };
+        Some(meter.join(rest, buckets).1)
     }
 }

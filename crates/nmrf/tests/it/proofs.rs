@@ -126,6 +126,29 @@ fn a_run_that_stops_anywhere_proves_the_bound_that_it_reports() {
     assert!((100..600).contains(&stopped), "{stopped} runs were cut short");
 }
 
+/// Hard enough for rounds in which the methods run side by side.
+#[test]
+fn threads_prove_the_optimum_that_one_thread_finds() {
+    for seed in 0..24 {
+        let (rng, evidence) = (&mut Rng::with_seed(seed), Evidence::new());
+        let pairs = (0..16).flat_map(|u| (0..u).map(move |v| [u, v]));
+        let mut model = families::spin_glass(rng, 16, pairs, 0.1);
+        if seed % 2 == 0 {
+            families::add_dense(&mut model, &[0, 1, 2], |index| f64::from(index == 0));
+        }
+        let best = nmrf::map(&model, &evidence, &Options::default(), &Budget::default()).value();
+        let options = Options::default()
+            .without(Technique::SpinEnumeration)
+            .without(Technique::DynamicProgramming);
+        let budget = Budget::default().with_threads(NonZeroUsize::new(rng.usize(2..4)).unwrap());
+        let plain = nmrf::map(&model, &evidence, &options, &budget);
+        for outcome in [plain, prove(&model, &evidence, &options, &budget, seed).0] {
+            let status = check_claims(&model, &evidence, best.map(Number::to_f64), &outcome, seed);
+            assert_eq!(status, Status::Optimal, "seed {seed}");
+        }
+    }
+}
+
 #[test]
 fn long_clauses_large_potts_tables_and_huge_penalties_are_proved() {
     for seed in 0..45 {
