@@ -70,6 +70,10 @@ steps! {
     Buckets = "buckets",
     /// Divides the factors of one variable.
     Bucket = "bucket",
+    /// Opens the reductions of a graph.
+    Graph = "graph",
+    /// Removes a vertex that a neighbour can replace.
+    Exchange = "exchange",
     /// Closes what was opened last.
     End = "end",
 }

@@ -5,7 +5,7 @@ mod shrinking;
 mod struction;
 mod undo;
 
-use nmrf_core::{Meter, Weight};
+use nmrf_core::{Log, Meter, Step, Weight};
 use nmrf_graph::Graph;
 
 use shrinking::Shrinking;
@@ -56,6 +56,9 @@ impl Rule {
 
     /// The rules that only delete vertices or contract even pairs, and so keep a perfect graph perfect.
     pub(crate) const GENTLE: &[Self] = Self::ALL.split_at(7).0;
+    /// The rules that a proof has steps for.
+    const PROVABLE: [Self; 4] =
+        [Self::NeighborhoodRemoval, Self::DegreeOne, Self::Simplicial, Self::Domination];
     /// The rules that take no flow.
     pub(crate) const LOCAL: &[Self] = Self::ALL.split_at(8).0;
 }
@@ -97,7 +100,7 @@ impl Kernel {
     /// stops. The positive weights may add up to 2^61, and so may the kernel's.
     ///
     /// A vertex is looked at again only when its neighbourhood changes, so on sparse graphs the time
-    /// is close to linear.
+    /// is close to linear. If the meter logs a proof, only the rules that can justify themselves apply.
     ///
     /// # Panics
     /// If there is not one weight for each vertex.
@@ -110,16 +113,21 @@ impl Kernel {
         } else {
             (Shrinking::new(graph, weights.to_vec()), (0..weights.len()).collect())
         };
+        let rules = rules.iter().filter(|rule| !meter.is_logged() || Rule::PROVABLE.contains(rule));
         let mut reducer = Reducer {
             graph: shrinking,
-            rules: rules.iter().fold(0, |mask, &rule| mask | 1 << rule as u32),
+            rules: rules.fold(0, |mask, &rule| mask | 1 << rule as u32),
             offset: 0,
             plateaus: weights.len(),
             undo: Undo::default(),
+            log: meter.is_logged().then(|| (Log::default(), origins.clone())),
             scratch: struction::Scratch::default(),
         };
         reducer.run(meter);
-        let Reducer { graph: mut shrinking, offset, undo, .. } = reducer;
+        let Reducer { graph: mut shrinking, offset, undo, log, .. } = reducer;
+        if let Some(((steps, _), log)) = log.zip(meter.log()) {
+            log.step(Step::Graph).append(steps).step(Step::End);
+        }
         let (kept, graph) = shrinking.remainder();
         meter.count(shrinking.work);
         let weights = kept.iter().map(|&vertex| shrinking.weight(vertex)).collect();
@@ -134,6 +142,12 @@ impl Kernel {
     /// Its weights, which are all positive.
     pub fn weights(&self) -> &[Weight] {
         &self.weights
+    }
+
+    /// The vertex of the input behind each vertex of a kernel that was logged.
+    #[doc(hidden)]
+    pub fn origins(&self) -> Vec<usize> {
+        self.kept.iter().map(|&own| self.origins[own as usize]).collect()
     }
 
     /// The weight that [`lift`](Self::lift) adds to any set.
@@ -173,6 +187,8 @@ struct Reducer {
     rules: u32,
     offset: Weight,
     undo: Undo,
+    /// The steps for a proof, and the vertex of the input behind each number.
+    log: Option<(Log, Vec<usize>)>,
     /// How many more structions may leave as many vertices as they find. They could go on for long.
     plateaus: usize,
     scratch: struction::Scratch,

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod cuts;
+mod graph;
 mod problem;
 mod reader;
 mod reduce;

@@ -3,6 +3,7 @@
 use nmrf_core::Step;
 
 use super::buckets::buckets;
+use super::graph;
 use super::problem::{Problem, narrow};
 use super::reader::{Checked, Reader};
 use super::search::search;
@@ -33,6 +34,7 @@ pub fn replay(mut problem: Problem, depth: usize, reader: &mut Reader<'_>) -> Ch
             }
             Step::Dominated => problem
                 .drop_dominated(incidence.get_or_insert_with(|| problem.incidence()), reader)?,
+            Step::Graph => graph::reduce(&mut problem, reader)?,
             Step::Apply => bound = narrow(problem.apply(reader)?),
             Step::Split => bound = split(&mut problem, depth, reader)?,
             Step::Search => bound = search(&problem, reader)?,

@@ -116,6 +116,15 @@ fn a_clique_has_only_conflicts() {
     refused(&rivals(), 0, "search;cuts;clique 1 1;bound 0 TWO;end;end", "repeated");
 }
 
+#[test]
+fn a_graph_loses_only_vertices_that_can_be_replaced() {
+    shows(&rivals(), 1, "graph;exchange 0 1;exchange 1 2;end");
+    shows(&rivals(), 1, "graph;clique 0 1 2;end");
+    refused(&rivals(), 0, "graph;exchange 0 1;exchange 1 2;exchange 2 0;end", "may lose");
+    refused(&rivals(), 0, "graph;clique 0;clique 1 2;end", "do not show the bound");
+    refused(&triangle(), 1, "graph;clique 0 1 2;end", "not an edge");
+}
+
 /// Both sides of a decision on each of `states` in turn, with `leaf` at the bottom.
 fn tree(states: &[usize], leaf: &str) -> String {
     let Some((state, rest)) = states.split_first() else { return leaf.to_owned() };

@@ -11,6 +11,7 @@ mod conflicts;
 pub(crate) mod core;
 mod elimination;
 mod heuristics;
+mod kernel;
 mod parts;
 pub(crate) mod perfect;
 mod progress;
@@ -63,6 +64,11 @@ impl<'a> Pipeline<'a> {
         }
         if !self.options.uses(Technique::Simplification) {
             return self.solve_simplified(network, goal, meter);
+        }
+        if meter.is_logged()
+            && let Some(answer) = self.solve_kernel(&network, goal, meter)
+        {
+            return answer;
         }
         let (network, lift) = nmrf_reduce::simplify(network, meter);
         if !lift.is_empty() {

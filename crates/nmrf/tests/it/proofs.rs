@@ -57,7 +57,7 @@ fn medium(seed: u64) -> (Model, Rng) {
         4 => families::bayesian_network(&mut rng, 24, 12),
         5 => families::side_chains(&mut rng, 20, 6),
         _ => {
-            let graph = graphs::random_graph(&mut rng, 24, 0.25);
+            let graph = graphs::random_graph(&mut rng, 24, [0.12, 0.25][seed as usize % 2]);
             tractable::forbidden_pairs(&mut rng, &graph)
         }
     };
