@@ -15,6 +15,7 @@ mod restrict;
 mod simplify;
 mod split;
 mod subspace;
+mod substitute;
 
 pub use blocks::Blocks;
 pub use descending::Descending;
@@ -35,3 +36,4 @@ pub use restrict::restrict;
 pub use simplify::simplify;
 pub use split::{Components, variable_graph};
 pub use subspace::{Change, Subspace};
+pub use substitute::substitute_functional;

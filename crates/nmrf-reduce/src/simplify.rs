@@ -1,8 +1,14 @@
 //! All the cheap reductions, repeated while they pay.
 
-use nmrf_core::{Meter, Network, is_forbidden};
+use nmrf_core::{Meter, Network, TableView, is_forbidden};
 
-use crate::{Lift, drop_dominated, eliminate_cheap, merge_factors, propagate_zeros, restrict};
+use crate::{
+    Lift, drop_dominated, eliminate_cheap, merge_factors, propagate_zeros, restrict,
+    substitute_functional,
+};
+
+/// A sparse pair is quicker as a dense one that has no more entries than this for each state and listed tuple.
+const DENSE_ENOUGH: usize = 8;
 
 /// A smaller network with the same best score, and the way back from it.
 ///
@@ -16,6 +22,11 @@ pub fn simplify(mut network: Network, meter: &mut Meter<'_>) -> (Network, Lift) 
         if is_forbidden(network.constant) || meter.is_stopped() {
             return (network, lift);
         }
+        expand_small_pairs(&mut network);
+        // A proof has no step for this.
+        if !meter.is_logged() {
+            substitute_functional(&mut network, meter);
+        }
         merge_factors(&mut network, meter.log());
         network = eliminate_cheap(network, &mut lift, meter);
         if propagate_zeros(&mut network, meter)
@@ -28,6 +39,20 @@ pub fn simplify(mut network: Network, meter: &mut Meter<'_>) -> (Network, Lift) 
         if 8 * network.unaries().len() >= 7 * states {
             merge_factors(&mut network, meter.log());
             return (network, lift);
+        }
+    }
+}
+
+fn expand_small_pairs(network: &mut Network) {
+    let mut room = (1 << 22) + network.graph.stored_entries();
+    for factor in 0..network.graph.factor_count() {
+        let view = network.graph.factor(factor);
+        if let (&[first, second], TableView::Sparse { values, .. }) = (view.scope, view.table) {
+            let [rows, columns] = [first, second].map(|own| network.domains()[own]);
+            if rows * columns <= room.min(DENSE_ENOUGH * (rows + columns + values.len())) {
+                room -= rows * columns;
+                network.graph.unshare(factor);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod junction;
 use nmrf_core::{Budget, FORBIDDEN, Goal, Meter, Network, Weight};
 use nmrf_reduce::{Blocks, Components, Lift, Planner, variable_graph};
 use nmrf_testkit::Rng;
+use nmrf_testkit::models::Shape;
 use nmrf_testkit::networks::{best_weight, random_network};
 
 /// Checks that `reduce` keeps the best score and lifts a best assignment. It must also do something:
@@ -59,6 +60,39 @@ fn merging_factors() {
             network
         },
     );
+}
+
+#[test]
+fn substituting_keeps_every_score() {
+    let mut changed = 0;
+    for seed in 0..600 {
+        let mut rng = Rng::with_seed(seed);
+        let mut model = nmrf_testkit::models::random_model(
+            &mut rng,
+            Shape::ALL[seed as usize % Shape::ALL.len()],
+        );
+        let mut variables = Vec::from_iter(0..model.variable_count());
+        for _ in 0..if variables.len() < 2 { 0 } else { 3 } {
+            rng.shuffle(&mut variables);
+            let [rows, columns] = [0, 1].map(|at| model.domains()[variables[at]]);
+            let images = Vec::from_iter((0..rows).map(|_| rng.usize(..=columns)));
+            let entry = |at: usize| {
+                if images[at / columns] == at % columns { -rng.f64() } else { f64::NEG_INFINITY }
+            };
+            nmrf_testkit::families::add_dense(&mut model, &variables[..2], entry);
+        }
+        let (network, _) = Network::from_model(&model, &Default::default());
+        let mut rewritten = network.clone();
+        nmrf_reduce::substitute_functional(&mut rewritten, &mut Budget::default().meter());
+        changed += usize::from(network.graph.slot_variables() != rewritten.graph.slot_variables());
+        for assignment in nmrf_testkit::models::assignments(model.domains()) {
+            let score = |own: &Network| {
+                Some(own.score(&assignment)).filter(|&own| !nmrf_core::is_forbidden(own))
+            };
+            assert_eq!(score(&rewritten), score(&network), "seed {seed}");
+        }
+    }
+    assert!(changed > 100, "only {changed} were rewritten");
 }
 
 #[test]
