@@ -1,6 +1,9 @@
 //! The default solver on models.
 
-use anyhow::Context;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
 use nmrf::graph::families as graphs;
 use nmrf::{Model, Options};
 use nmrf_testkit::families::{
@@ -14,6 +17,7 @@ use super::{solution_cells, solved};
 use crate::input::{Generated, Input, Query, large, small};
 use crate::peers::Answer;
 use crate::run::{Measured, Run};
+use crate::table::{Row, figure};
 use crate::usage::{self, Limits};
 
 pub fn tight(run: &mut Run) -> anyhow::Result<()> {
@@ -52,22 +56,60 @@ struct Printed {
     route: Vec<String>,
 }
 
-/// Times the whole program, since reading is much of the job and toulbar2's time includes it.
-fn from_file_to_proof(query: &Query, limits: Limits) -> Measured {
-    let (folder, mut nmrf) = (tempfile::tempdir()?, usage::nmrf()?);
-    nmrf.arg("map").arg(query.file(folder.path())?).arg("--json").args(limits.flags());
+/// The program's command of this `name` on `query`, whose files go in `folder` if it has none.
+fn command(name: &str, query: &Query, folder: &Path, limits: Limits) -> anyhow::Result<Command> {
+    let mut nmrf = usage::nmrf()?;
+    nmrf.arg(name).arg(query.file(folder)?).arg("--json").args(limits.flags());
     if !query.evidence.is_empty() {
-        let evidence = folder.path().join("sample.evid");
+        let evidence = folder.join("sample.evid");
         query.write_evidence(&evidence)?;
         nmrf.arg("--evidence").arg(evidence);
     }
-    let (printed, seconds) = limits.time_program(&mut nmrf)?;
+    Ok(nmrf)
+}
+
+/// Times the whole program, since reading is much of the job and toulbar2's time includes it.
+fn from_file_to_proof(query: &Query, limits: Limits) -> Measured {
+    let folder = tempfile::tempdir()?;
+    let (printed, seconds) =
+        limits.time_program(&mut command("map", query, folder.path(), limits)?)?;
     let Printed { status, value, bound, assignment, route } = serde_json::from_slice(&printed)?;
     let score = assignment.map_or(Some(f64::NEG_INFINITY), |own| query.score(&own));
     let score = score.context("the solution is not an assignment")?;
     let answer =
         Answer::new([score], ["optimal", "infeasible"].contains(&status.as_str()), seconds);
     Ok((solution_cells(value, bound, route.iter().map(String::as_str)), Some(answer)))
+}
+
+pub fn proofs(run: &mut Run) -> anyhow::Result<()> {
+    let inputs = [
+        small("Image, 64 x 64, 5 labels", |rng| rings(rng, 64, 5, 1.0)),
+        large("Image, 512 x 512, 2 labels", |rng| rings(rng, 512, 2, 1.0)),
+        small("Side chains, 100 residues", |rng| side_chains(rng, 100, 81)),
+        small("Spin glass, 30 x 30", |rng| spin_glass(rng, 900, grid_edges(30), 0.1)),
+        large("Bayesian network, window of 40", |rng| bayesian_network(rng, 300, 40)),
+    ];
+    run.each(inputs, |query: &Query, limits| {
+        let folder = tempfile::tempdir()?;
+        let (proof, command) =
+            (folder.path().join("proof"), |name| command(name, query, folder.path(), limits));
+        let (_, plain) = limits.time_program(&mut command("map")?)?;
+        let (_, proving) = limits.time_program(command("map")?.arg("--proof").arg(&proof))?;
+        let (verdict, checking) = limits.time_program(command("check")?.arg(&proof))?;
+        let verdict: serde_json::Value = serde_json::from_slice(&verdict)?;
+        ensure!(verdict["valid"] == true, "the proof does not check: {}", verdict["reason"]);
+        let megabytes = proof.metadata()?.len() as f64 / 1e6;
+        let cells = [
+            ("Solve (s)", plain),
+            ("With a proof (s)", proving),
+            ("Check (s)", checking),
+            ("Proof (MB)", megabytes),
+        ];
+        let row = cells
+            .into_iter()
+            .fold(Row::default(), |row, (title, own)| row.number(title, figure(own)));
+        Ok((row.text("Shows", verdict["status"].as_str().unwrap_or_default()), None))
+    })
 }
 
 pub fn tractable(run: &mut Run) -> anyhow::Result<()> {

@@ -28,6 +28,7 @@ pub const SUITES: &[Suite] = &[
         .beside(&["PyMaxflow"], 1e-8),
     Suite::new("assignment", "tractable", arrays::assignments, "assignments from arrays")
         .beside(&["SciPy", "lap"], 1e-8),
+    Suite::new("proofs", "proofs", map::proofs, "solving with and without a proof, and checking it"),
     Suite::new("top", "queries", queries::top, "the 10 and the 1,000 best assignments, beside the best alone"),
     Suite::new("reuse", "queries", queries::reuse, "solving an image again after changing 1% of its unaries"),
     Suite::new("marginals", "marginals", marginals::exact, "exact marginals, checked by a .MAR file beside the model")
