@@ -4,7 +4,7 @@ use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_compile::{Literal, SignedEdge, SignedGraph};
 use nmrf_core::{Budget, Evidence, Network};
 use nmrf_graph::{Graph, blocks, recognize};
-use nmrf_testkit::graphs::{graph_where, labeled_graphs, random_graph};
+use nmrf_testkit::graphs::{all_holes, graph_where, labeled_graphs, random_graph};
 use nmrf_testkit::{Rng, tractable};
 
 fn signed(graph: &Graph, signs: u64) -> Vec<SignedEdge> {
@@ -14,14 +14,17 @@ fn signed(graph: &Graph, signs: u64) -> Vec<SignedEdge> {
         .collect()
 }
 
-/// Whether the NMRF with these enodes and both vertices of every variable is perfect.
-fn is_perfect(order: usize, enodes: &[[Literal; 2]]) -> bool {
+/// The NMRF with both vertices of every variable, and then these enodes.
+fn nmrf_of(order: usize, enodes: &[[Literal; 2]]) -> Graph {
     let unaries = (0..2 * order).map(|at| [(at / 2, at % 2); 2]);
     let vertices = Vec::from_iter(unaries.chain(enodes.iter().copied()));
-    let graph = graph_where(vertices.len(), |u, v| {
+    graph_where(vertices.len(), |u, v| {
         vertices[u].iter().any(|&(variable, state)| vertices[v].contains(&(variable, 1 - state)))
-    });
-    recognize(&graph, &Budget::default()).is_perfect().unwrap()
+    })
+}
+
+fn is_perfect(order: usize, enodes: &[[Literal; 2]]) -> bool {
+    recognize(&nmrf_of(order, enodes), &Budget::default()).is_perfect().unwrap()
 }
 
 /// Whether some choice of an enode for each further edge is perfect. Imperfection is hereditary.
@@ -131,6 +134,32 @@ fn frustrated_cycles(graph: &SignedGraph) -> Vec<Vec<usize>> {
         }
     }
     cycles
+}
+
+#[test]
+fn no_antihole_has_seven_vertices_and_odd_holes_come_from_frustrated_cycles() {
+    let mut odd_holes = 0;
+    for seed in 0..150 {
+        let rng = &mut Rng::with_seed(seed);
+        let order = rng.usize(3..=5);
+        let mut edges = signed(&random_graph(rng, order, 0.8), rng.u64(..));
+        rng.shuffle(&mut edges);
+        // The oracle tries every subset of the NMRF.
+        edges.truncate(16 - 2 * order);
+        let enodes =
+            Vec::from_iter(edges.iter().map(|&SignedEdge { ends: [u, v], is_repulsive }| {
+                let state = rng.usize(..2);
+                [(u, state), (v, state ^ usize::from(is_repulsive))]
+            }));
+        let nmrf = nmrf_of(order, &enodes);
+        assert!(all_holes(&nmrf.complement()).iter().all(|hole| hole.len() < 7), "seed {seed}");
+        for hole in all_holes(&nmrf).iter().filter(|hole| hole.len() % 2 == 1) {
+            let own = hole.iter().filter_map(|vertex| Some(edges[vertex.checked_sub(2 * order)?]));
+            assert!(!frustrated_cycles(&SignedGraph::new(order, own)).is_empty(), "seed {seed}");
+            odd_holes += 1;
+        }
+    }
+    assert!(odd_holes > 20, "{odd_holes}");
 }
 
 #[test]

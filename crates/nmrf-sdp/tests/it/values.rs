@@ -3,7 +3,7 @@ use std::f64::consts::PI;
 use nmrf_graph::{Graph, families};
 use nmrf_sdp::SdpSolver;
 use nmrf_testkit::Rng;
-use nmrf_testkit::graphs::{PerfectClass, heaviest_stable_weight, random_graph};
+use nmrf_testkit::graphs::{PerfectClass, chromatic_number, heaviest_stable_weight, random_graph};
 
 use crate::{assert_holds, run};
 
@@ -39,6 +39,23 @@ fn trivial_graphs_are_not_special() {
     check(&families::path(4), 2.0);
     assert!(run(&families::path(4), &[1.0; 4], SdpSolver::Native).upper >= 2.0);
     assert_holds(&run(&families::path(3), &[0.0, -1.0, 0.0], SdpSolver::Native), 0.0);
+}
+
+#[test]
+fn theta_of_the_complement_lies_between_the_clique_and_chromatic_numbers() {
+    let mut strictly = 0;
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let (order, density) = (rng.usize(5..=12), 0.2 + 0.6 * rng.f64());
+        let graph = random_graph(rng, order, density);
+        let clique = heaviest_stable_weight(&graph.complement(), &vec![1; order]) as f64;
+        let colors = chromatic_number(&graph) as f64;
+        let found = run(&graph.complement(), &vec![1.0; order], SdpSolver::Native);
+        assert!(clique <= found.upper && found.lower <= colors, "seed {seed}");
+        assert!(found.upper - found.lower <= 1e-6 * found.lower, "seed {seed}");
+        strictly += usize::from(clique < found.lower && found.upper < colors);
+    }
+    assert!(strictly > 0);
 }
 
 #[test]
