@@ -95,7 +95,7 @@ pub(crate) fn shift_point(digits: &str, decimals: u8, text: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use nmrf_testkit::Rng;
+    use fastrand::Rng;
 
     use super::*;
 

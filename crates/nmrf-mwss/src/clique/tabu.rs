@@ -102,7 +102,7 @@ impl<'a> Tabu<'a> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "_testkit"))]
 mod tests {
     use nmrf_core::Budget;
     use nmrf_testkit::graphs::{heaviest_stable_weight, random_graph};

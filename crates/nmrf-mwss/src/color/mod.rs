@@ -8,7 +8,7 @@ mod part;
 mod partition;
 mod stripping;
 mod tabu;
-#[cfg(test)]
+#[cfg(all(test, feature = "_testkit"))]
 mod tests;
 
 use std::cmp::Reverse;

@@ -7,7 +7,7 @@ pub(crate) mod elimination;
 pub(crate) mod local;
 pub(crate) mod perfect;
 pub(crate) mod reducing;
-#[cfg(test)]
+#[cfg(all(test, feature = "_testkit"))]
 mod tests;
 
 use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
