@@ -1,7 +1,7 @@
 //! `nmrf check`: replays a proof against the original file.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::format::Format;
 use crate::model_args::GivenArgs;
 use crate::solve_args::{Seconds, SolveArgs};
-use crate::{json, note, text};
+use crate::{json, note, paths, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,13 @@ pub struct Args {
 struct Verdict {
     outcome: Outcome<Vec<usize>>,
     /// `None` for a graph, whose solution lists vertices.
-    objective: Option<Objective>,
+    problem: Option<(Model, Evidence)>,
+}
+
+impl Verdict {
+    fn objective(&self) -> Option<Objective> {
+        self.problem.as_ref().map(|(model, _)| model.objective())
+    }
 }
 
 #[derive(Serialize)]
@@ -81,10 +87,12 @@ impl Args {
         budget: &Budget,
         done_reading: impl FnOnce(),
     ) -> anyhow::Result<Result<Verdict, CheckError>> {
-        let standard = Path::new("-");
+        paths::check([&self.file, &self.proof].into_iter().chain(&self.given.evidence), [])?;
         ensure!(
-            self.file != standard || self.proof != standard,
-            "the file and the proof cannot both come from standard input"
+            self.format.or(Format::from_path(&self.file)).is_some()
+                || Format::from_path(&self.proof).is_none(),
+            "{}: the model or graph comes first, and then the proof",
+            self.proof.display()
         );
         let proof = nmrf::io::read_text(&self.proof)?;
         let check = |model: &Model, evidence: &Evidence| {
@@ -93,14 +101,16 @@ impl Args {
         };
         match Format::choose(self.format, &self.file, "--format")? {
             Format::Model(format) => {
-                let (model, samples) = self.given.read(&self.file, Some(format), budget.clone())?;
+                let (model, mut samples) =
+                    self.given.read(&self.file, Some(format), budget.clone())?;
                 ensure!(
                     samples.len() == 1,
                     "a proof is for one sample of evidence, and there are {}",
                     samples.len()
                 );
-                let objective = Some(model.objective());
-                Ok(check(&model, &samples[0]).map(|outcome| Verdict { outcome, objective }))
+                let evidence = samples.remove(0);
+                let outcome = check(&model, &evidence);
+                Ok(outcome.map(|outcome| Verdict { outcome, problem: Some((model, evidence)) }))
             }
             Format::Graph(format) => {
                 ensure!(
@@ -114,7 +124,7 @@ impl Args {
                     |set: Vec<usize>| set.iter().map(|own| own + input.first_vertex).collect();
                 let verdict = |outcome| Verdict {
                     outcome: problem.decode(&outcome).map(numbered),
-                    objective: None,
+                    problem: None,
                 };
                 Ok(check(problem.model(), &Evidence::new()).map(verdict))
             }
@@ -125,22 +135,20 @@ impl Args {
 impl<'a> Answer<'a> {
     fn new(verdict: &'a Result<Verdict, String>) -> Self {
         let mut solution = serde_json::Map::new();
-        let summary = verdict.as_ref().ok().map(|Verdict { outcome, objective }| {
+        let summary = verdict.as_ref().ok().map(|verdict| {
+            let (outcome, objective) = (&verdict.outcome, verdict.objective());
             solution.extend(objective.map(|own| ("sense".to_owned(), own.sense().name().into())));
             let key = if objective.is_some() { "assignment" } else { "vertices" };
             solution.insert(key.to_owned(), outcome.solution().cloned().into());
-            json::Summary::in_terms_of(objective.unwrap_or_default(), outcome)
+            json::Summary::in_terms_of(objective.unwrap_or_default(), outcome).without_route()
         });
         let reason = verdict.as_ref().err().map(String::as_str);
         Self { valid: verdict.is_ok(), reason, summary, solution }
     }
 }
 
-fn describe(
-    out: &mut impl Write,
-    Verdict { outcome, objective }: &Verdict,
-    seconds: Seconds,
-) -> io::Result<()> {
+fn describe(out: &mut impl Write, verdict: &Verdict, seconds: Seconds) -> io::Result<()> {
+    let Verdict { outcome, problem } = verdict;
     text::field(out, "Proof", "valid")?;
     let meaning = match outcome.status() {
         Status::Optimal => "nothing is better than its solution",
@@ -148,13 +156,11 @@ fn describe(
         Status::Feasible | Status::Unknown => "nothing is better than its bound",
     };
     text::field(out, "Status", format_args!("{}: {meaning}", outcome.status()))?;
-    let terms = objective.unwrap_or_default();
-    match (objective, outcome.value()) {
+    let terms = verdict.objective().unwrap_or_default();
+    match (problem, outcome.value()) {
+        (Some((model, evidence)), _) => text::worth(out, (model, evidence), outcome)?,
         (None, Some(value)) => text::field(out, "Weight", text::number(value))?,
-        (Some(Objective::LogProduct), Some(value)) => {
-            text::field(out, "Natural log", text::number(value))?
-        }
-        (_, value) => text::sum(out, terms, value)?,
+        (None, None) => {}
     }
     if let Some(bound) = outcome.bound().filter(|_| outcome.status() != Status::Optimal) {
         text::field(out, "Bound", text::value(terms, bound))?;

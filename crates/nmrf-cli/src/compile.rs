@@ -1,7 +1,7 @@
 //! `nmrf compile`: a model's NMRF, as a weighted graph.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, anyhow, bail};
@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::model_args::ModelArgs;
 use crate::solve_args::{Seconds, with_megabytes};
-use crate::{json, text};
+use crate::{ctrl_c, json, paths, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,13 +44,13 @@ struct Summary {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
-    let is_piped = args.out == Path::new("-");
+    let is_piped = paths::is_standard(&args.out);
     let format = GraphFormat::from_path(&args.out).or(is_piped.then_some(GraphFormat::Dimacs));
     let format = format.with_context(|| {
         format!("{}: expected the name of a graph file, such as out.dimacs", args.out.display())
     })?;
     let began = Instant::now();
-    nmrf::io::check_writable(&args.out)?;
+    paths::check(args.model.paths(), [&args.out])?;
     let budget = with_megabytes(Budget::default(), Some(args.memory_limit));
     let (model, samples) = args.model.read(budget.clone())?;
     let [evidence] = &samples[..] else {
@@ -73,7 +73,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         value_per_score: model.objective().value(Number::Integer(1)).to_f64(),
     };
 
-    nmrf::io::write_atomically(&args.out, |file| match format {
+    ctrl_c::write_file(&args.out, |file| match format {
         GraphFormat::Dimacs => {
             nmrf::io::write_dimacs(file, graph, weights, &legend(&model, &nmrf, &summary))
         }
@@ -91,13 +91,22 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
 }
 
 fn meaning(summary: &Summary) -> Vec<String> {
-    let score =
-        format!("The best score is the weight of a heaviest stable set plus {}.", summary.offset);
+    let &Summary { offset, value_per_score: unit, .. } = summary;
+    let shift = match offset {
+        0.0 => String::new(),
+        ..0.0 => format!(" minus {}", -offset),
+        _ => format!(" plus {offset}"),
+    };
+    let score = format!("The best score is the weight of a heaviest stable set{shift}.");
     let zeros = summary
         .feasible_from
         .map(|least| format!("If that weight is below {least}, there is no solution."));
-    let value = (summary.value_per_score != 1.0)
-        .then(|| format!("The model's own value is the score times {}.", summary.value_per_score));
+    let value = match unit {
+        1.0 => None,
+        -1.0 => Some("The cost is minus the score.".to_owned()),
+        ..0.0 => Some(format!("The cost is minus the score, in units of {}.", -unit)),
+        _ => Some(format!("The value is the score, in units of {unit}.")),
+    };
     [score].into_iter().chain(zeros).chain(value).collect()
 }
 

@@ -3,13 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use nmrf::graph::Graph;
 use nmrf::io::{Conversion, GraphFormat, Graphs, ModelOptions, TableOrder, WeightedGraph};
 use nmrf::{Budget, Weights};
 
 use crate::format::Format;
-use crate::note;
+use crate::{ctrl_c, note, paths};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,9 +33,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let from = Format::choose(args.format, &args.input, "--format")?;
-    let inherited = (args.output == Path::new("-")).then_some(from);
+    let inherited = paths::is_standard(&args.output).then_some(from);
     let to = Format::choose(args.to.or(inherited), &args.output, "--to")?;
-    nmrf::io::check_writable(&args.output)?;
+    paths::check([&args.input], [&args.output])?;
     let budget = crate::solve_args::with_megabytes(Budget::default(), args.memory_limit);
     match (from, to) {
         (Format::Model(from), Format::Model(to)) => {
@@ -45,11 +45,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 .with_budget(budget);
             let model = nmrf::io::read_model(&args.input, &options)?;
             let conversion = Conversion::new(&model, to)?;
-            nmrf::io::write_atomically(&args.output, |file| conversion.write(file))?;
+            ctrl_c::write_file(&args.output, |file| conversion.write(file))?;
             conversion.changes().iter().for_each(|change| note(format_args!("note: {change}")));
             Ok(())
         }
         (Format::Graph(from), Format::Graph(to)) => {
+            ensure!(args.table_order.is_none(), "--table-order is for models, not graphs");
             let mut graphs = nmrf::io::read_graphs(&args.input, Some(from))?.with_budget(&budget);
             write_graphs(&mut graphs, &args.output, to, |input| Ok((input.graph, input.weights)))?;
             if from.first_vertex() != to.first_vertex() {
@@ -85,7 +86,7 @@ pub fn write_graphs(
     };
     // A fault of the input must abandon the output, yet not be reported under the output's name.
     let mut fault = None;
-    let written = nmrf::io::write_atomically(output, |file| {
+    let written = ctrl_c::write_file(output, |file| {
         for written in 0.. {
             let abandon = |error| {
                 fault = Some(error);
@@ -96,5 +97,5 @@ pub fn write_graphs(
         }
         Ok(())
     });
-    fault.or(written.err().map(Into::into)).map_or(Ok(()), Err)
+    fault.or(written.err()).map_or(Ok(()), Err)
 }

@@ -1,7 +1,7 @@
 //! `nmrf explain`: why a model is tractable, or what stands in the way.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::bail;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::model_args::ModelArgs;
 use crate::solve_args::SolveArgs;
-use crate::{json, text};
+use crate::{ctrl_c, json, paths, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,23 +26,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
-    let is_piped = args.svg.as_deref() == Some(Path::new("-"));
+    let is_piped = args.svg.as_deref().is_some_and(paths::is_standard);
     let is_svg =
         |path: &&PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("svg"));
     if let Some(path) = args.svg.as_ref().filter(|path| !is_piped && !is_svg(path)) {
         bail!("{}: expected the name of an SVG file, such as model.svg", path.display());
     }
     let began = Instant::now();
-    args.svg.iter().try_for_each(nmrf::io::check_writable)?;
+    paths::check(args.model.paths(), &args.svg)?;
     let (model, samples, session) = args.model.start(&args.solve, began)?;
     let [evidence] = &samples[..] else {
         bail!("the evidence file has {} samples; a model is explained for one", samples.len());
     };
     let (explanation, seconds) = session.solve(|budget| explain(&model, evidence, budget));
     if let Some(path) = &args.svg {
-        nmrf::io::write_atomically(path, |file| {
-            file.write_all(explanation.svg(&model).as_bytes())
-        })?;
+        ctrl_c::write_file(path, |file| file.write_all(explanation.svg(&model).as_bytes()))?;
     }
     if is_piped {
         return Ok(());

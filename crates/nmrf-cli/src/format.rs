@@ -13,7 +13,7 @@ pub enum Format {
 }
 
 impl Format {
-    fn from_path(path: &Path) -> Option<Self> {
+    pub fn from_path(path: &Path) -> Option<Self> {
         let model = ModelFormat::from_path(path).map(Self::Model);
         model.or_else(|| GraphFormat::from_path(path).map(Self::Graph))
     }

@@ -15,7 +15,8 @@ pub struct Summary {
     value: Value,
     bound: Value,
     rounding: f64,
-    route: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    route: Option<Vec<&'static str>>,
 }
 
 impl Summary {
@@ -31,8 +32,13 @@ impl Summary {
             value: value(outcome.value()),
             bound: value(outcome.bound()),
             rounding: outcome.rounding() / objective.scale(),
-            route: outcome.route().iter().map(|stage| stage.name()).collect(),
+            route: Some(outcome.route().iter().map(|stage| stage.name()).collect()),
         }
+    }
+
+    /// For an outcome that no solver produced.
+    pub fn without_route(self) -> Self {
+        Self { route: None, ..self }
     }
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod convert;
+mod ctrl_c;
 mod explain;
 mod format;
 mod graph;
@@ -13,6 +14,7 @@ mod map;
 mod marginals;
 mod method_args;
 mod model_args;
+mod paths;
 mod proof_args;
 mod solve_args;
 mod text;
@@ -54,15 +56,11 @@ enum Command {
 fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut code = ExitCode::SUCCESS;
-    let result = match Cli::parse().command {
-        Command::Map(args) => map::run(&args, &mut out),
-        Command::Explain(args) => explain::run(&args, &mut out),
-        Command::Marginals(args) => marginals::run(&args, &mut out),
-        Command::Graph(command) => graph::run(&command, &mut out),
-        Command::Compile(args) => compile::run(&args, &mut out),
-        Command::Convert(args) => convert::run(&args),
-        Command::Check(args) => check::run(&args, &mut out).map(|own| code = own),
-        Command::Completions { shell } => completions(shell, &mut out),
+    let result = match Cli::try_parse() {
+        Ok(cli) => run(cli.command, &mut out).map(|own| code = own),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        // `exit` would hide a failure to print the help or the version.
+        Err(help) => help.print().map_err(Into::into),
     };
     match result.and(out.flush().map_err(Into::into)) {
         Err(error) if !is_closed_pipe(&error) => {
@@ -73,6 +71,20 @@ fn main() -> ExitCode {
         }
         _ => code,
     }
+}
+
+fn run(command: Command, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Map(args) => map::run(&args, out),
+        Command::Explain(args) => explain::run(&args, out),
+        Command::Marginals(args) => marginals::run(&args, out),
+        Command::Graph(command) => graph::run(&command, out),
+        Command::Compile(args) => compile::run(&args, out),
+        Command::Convert(args) => convert::run(&args),
+        Command::Check(args) => return check::run(&args, out),
+        Command::Completions { shell } => completions(shell, out),
+    }?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn completions(shell: clap_complete::Shell, out: &mut impl Write) -> anyhow::Result<()> {

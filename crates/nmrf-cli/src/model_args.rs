@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use nmrf::io::{ModelFormat, ModelOptions, TableOrder};
 use nmrf::{Budget, Evidence, Model};
 
@@ -28,13 +28,18 @@ pub struct GivenArgs {
     table_order: Option<TableOrder>,
     /// A UAI evidence file
     #[arg(long, value_name = "FILE")]
-    evidence: Option<PathBuf>,
+    pub evidence: Option<PathBuf>,
     /// Observe a variable, by names or by indices from 0; may be repeated
     #[arg(long, value_name = "VARIABLE=STATE")]
     observe: Vec<String>,
 }
 
 impl ModelArgs {
+    /// The files that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.model].into_iter().chain(&self.given.evidence)
+    }
+
     /// Reads within the limits of `solve`, and then starts the solving phase.
     pub fn start(
         &self,
@@ -42,7 +47,7 @@ impl ModelArgs {
         began: Instant,
     ) -> anyhow::Result<(Model, Vec<Evidence>, Session)> {
         let (model, samples) = self.read(solve.limits(began))?;
-        let session = Session { objective: model.objective(), ..solve.start(began)? };
+        let session = Session { objective: Some(model.objective()), ..solve.start(began)? };
         Ok((model, samples, session))
     }
 
@@ -64,9 +69,6 @@ impl GivenArgs {
         format: Option<ModelFormat>,
         budget: Budget,
     ) -> anyhow::Result<(Model, Vec<Evidence>)> {
-        if path == Path::new("-") && self.evidence.as_deref() == Some(path) {
-            bail!("the model and the evidence cannot both come from standard input");
-        }
         let options = ModelOptions::default()
             .with_format(format)
             .with_table_order(self.table_order)

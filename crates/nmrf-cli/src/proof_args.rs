@@ -1,16 +1,19 @@
 //! The flag that asks for a proof.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use nmrf::mwss::Method;
 use nmrf::proof::Proof;
 
+use crate::format::Format;
+use crate::{ctrl_c, paths};
+
 #[derive(clap::Args)]
 pub struct ProofArgs {
     /// Also write a proof of the answer, for `nmrf check`; compressed if it ends in .gz or .xz
     #[arg(long, value_name = "FILE")]
-    proof: Option<PathBuf>,
+    pub proof: Option<PathBuf>,
 }
 
 impl ProofArgs {
@@ -23,14 +26,20 @@ impl ProofArgs {
         let Some(path) = &self.proof else { return Ok(()) };
         ensure!(method == Method::Auto, "--proof needs --method auto");
         ensure!(
-            path != Path::new("-"),
+            !paths::is_standard(path),
             "--proof needs a file, as the answer goes to standard output"
         );
-        Ok(nmrf::io::check_writable(path)?)
+        // `--proof *.uai` would otherwise replace the first model with the proof of the second.
+        ensure!(
+            Format::from_path(path).is_none(),
+            "{}: this is the name of a model or a graph; give --proof one such as answer.proof",
+            path.display()
+        );
+        Ok(())
     }
 
     pub fn write(&self, proof: Option<Proof>) -> anyhow::Result<()> {
         let Some((path, proof)) = self.proof.as_ref().zip(proof) else { return Ok(()) };
-        Ok(nmrf::io::write_atomically(path, |file| proof.write(file))?)
+        ctrl_c::write_file(path, |file| proof.write(file))
     }
 }

@@ -56,13 +56,8 @@ impl SolveArgs {
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
         let budget = self.limits(began).with_interrupt(interrupt.clone()).with_threads(threads);
-        ctrlc::set_handler(move || {
-            if interrupt.is_triggered() {
-                std::process::exit(130);
-            }
-            interrupt.trigger();
-        })?;
-        Ok(Session { budget, read: began.elapsed(), objective: Objective::default() })
+        crate::ctrl_c::stop_with(interrupt)?;
+        Ok(Session { budget, read: began.elapsed(), objective: None })
     }
 }
 
@@ -70,8 +65,8 @@ impl SolveArgs {
 pub struct Session {
     pub budget: Budget,
     pub read: Duration,
-    /// The terms in which progress is shown.
-    pub objective: Objective,
+    /// The terms in which progress is shown. A graph has none.
+    pub objective: Option<Objective>,
 }
 
 /// How long a command took to read, and to solve.
@@ -113,12 +108,15 @@ fn progress_line() -> ProgressBar {
     line
 }
 
-fn describe(Progress { value, bound }: Progress, objective: Objective) -> String {
-    let own = |score| objective.value(Number::Real(score)).to_f64();
+fn describe(Progress { value, bound }: Progress, objective: Option<Objective>) -> String {
+    let own = |score| objective.unwrap_or_default().value(Number::Real(score)).to_f64();
     let bound = own(bound);
     match value.map(own) {
         Some(value) => {
-            format!("best {value:.6}  bound {bound:.6}  gap {}", crate::text::gap(value, bound))
+            format!(
+                "best {value:.6}  bound {bound:.6}  gap {}",
+                crate::text::gap(objective, value, bound)
+            )
         }
         None => format!("no solution yet  bound {bound:.6}"),
     }

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use nmrf::{Model, Number, Objective, Outcome, Sense, Status};
+use nmrf::mwss::Method;
+use nmrf::{Budget, Evidence, Model, Number, Objective, Outcome, Sense, Status};
 
 use crate::solve_args::Seconds;
 
@@ -26,21 +27,67 @@ pub fn states(model: &Model, states: impl Iterator<Item = (usize, usize)>) -> St
     Vec::from_iter(states.map(pair)).join(", ")
 }
 
+/// Why a solver may have returned without a proof.
+#[derive(Clone, Copy)]
+pub enum Ending {
+    /// It is exact, or its budget ran out.
+    Stopped,
+    /// One of the papers' methods went as far as it can.
+    Stalled,
+}
+
+impl Ending {
+    /// For a `method` that has just returned.
+    pub fn of(method: Method, budget: &Budget) -> Self {
+        if method == Method::Auto || budget.is_exhausted() { Self::Stopped } else { Self::Stalled }
+    }
+}
+
 /// The status in words.
-pub fn status(out: &mut impl Write, status: Status) -> io::Result<()> {
-    let meaning = match status {
-        Status::Optimal => "proved that nothing is better",
-        Status::Feasible => "stopped before proving that nothing is better",
-        Status::Infeasible => "proved that there is no solution",
-        Status::Unknown => "stopped before finding a solution",
+pub fn status(out: &mut impl Write, status: Status, ending: Ending) -> io::Result<()> {
+    let meaning = match (status, ending) {
+        (Status::Optimal, _) => "proved that nothing is better",
+        (Status::Infeasible, _) => "proved that there is no solution",
+        (Status::Feasible, Ending::Stopped) => "stopped before proving that nothing is better",
+        (Status::Unknown, Ending::Stopped) => "stopped before finding a solution",
+        (Status::Feasible, Ending::Stalled) => {
+            "this method leaves a gap here; --method auto is exact"
+        }
+        (Status::Unknown, Ending::Stalled) => {
+            "this method finds no solution here; --method auto is exact"
+        }
     };
     field(out, "Status", format_args!("{status}: {meaning}"))
 }
 
-/// The value of a solution with this `score`, if there is one, of a model that sums costs or rewards.
-pub fn sum(out: &mut impl Write, objective: Objective, score: Option<Number>) -> io::Result<()> {
-    let label = if objective.sense() == Sense::Min { "Cost" } else { "Value" };
-    score.map_or(Ok(()), |score| field(out, label, value(objective, score)))
+/// The probability, cost or value of the assignment of an `outcome`.
+pub fn worth<S>(
+    out: &mut impl Write,
+    (model, evidence): (&Model, &Evidence),
+    outcome: &Outcome<S>,
+) -> io::Result<()> {
+    let objective = model.objective();
+    match outcome.value() {
+        Some(score) if objective != Objective::LogProduct => {
+            let label = if objective.sense() == Sense::Min { "Cost" } else { "Value" };
+            field(out, label, value(objective, score))
+        }
+        Some(log) => {
+            let meaning =
+                match (model.is_bayesian_network() && log.to_f64() <= 0.0, evidence.is_empty()) {
+                    (true, true) => "",
+                    (true, false) => " (jointly with the evidence)",
+                    (false, _) => " (not normalised: the product of all factors)",
+                };
+            field(out, "Probability", exponential(log.to_f64()) + meaning)?;
+            field(out, "Natural log", number(log))
+        }
+        None if objective == Objective::LogProduct && outcome.status() == Status::Infeasible => {
+            let given = if evidence.is_empty() { "" } else { " that agrees with the evidence" };
+            field(out, "Probability", format_args!("0 for every assignment{given}"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The value that `score` stands for.
@@ -51,29 +98,22 @@ pub fn value(objective: Objective, score: Number) -> String {
     }
 }
 
-/// The bound if it has not been met, the route and the times.
-pub fn effort<S>(out: &mut impl Write, outcome: &Outcome<S>, seconds: Seconds) -> io::Result<()> {
-    effort_in_terms_of(out, Objective::default(), outcome, seconds)
-}
-
-/// Like [`effort`], with the bound as the value that it stands for.
-pub fn effort_in_terms_of<S>(
+/// The bound if it has not been met, the route and the times. A graph has no `objective`.
+pub fn effort<S>(
     out: &mut impl Write,
-    objective: Objective,
+    objective: Option<Objective>,
     outcome: &Outcome<S>,
     seconds: Seconds,
 ) -> io::Result<()> {
-    let own = |score| objective.value(score).to_f64();
+    let terms = objective.unwrap_or_default();
+    let own = |score| terms.value(score).to_f64();
     match (outcome.value(), outcome.bound()) {
         _ if outcome.status() == Status::Optimal => {}
         (Some(score), Some(bound)) => {
-            field(
-                out,
-                "Bound",
-                format_args!("{} (gap {})", value(objective, bound), gap(own(score), own(bound))),
-            )?;
+            let gap = gap(objective, own(score), own(bound));
+            field(out, "Bound", format_args!("{} (gap {gap})", value(terms, bound)))?;
         }
-        (None, Some(bound)) => field(out, "Bound", value(objective, bound))?,
+        (None, Some(bound)) => field(out, "Bound", value(terms, bound))?,
         (_, None) => {}
     }
     if !outcome.route().is_empty() {
@@ -104,10 +144,15 @@ pub fn number(number: Number) -> String {
     }
 }
 
-/// The distance from `value` to `bound`, as a percentage of `max(1, |value|)`.
-pub fn gap(value: f64, bound: f64) -> String {
-    let percent = 100.0 * (bound - value).abs() / value.abs().max(1.0);
-    if percent == 0.0 || percent >= 0.01 {
+/// The distance from `value` to `bound`, as a percentage of `max(1, |value|)`. For a graph, which
+/// has no `objective` and whose weights may be of any scale, it is one of `|value|`.
+pub fn gap(objective: Option<Objective>, value: f64, bound: f64) -> String {
+    let least = if objective.is_some() { 1.0 } else { 0.0 };
+    let percent =
+        if bound == value { 0.0 } else { 100.0 * (bound - value).abs() / value.abs().max(least) };
+    if percent.is_infinite() {
+        "infinite".to_owned()
+    } else if percent == 0.0 || percent >= 0.01 {
         format!("{percent:.2}%")
     } else {
         format!("{percent:.1e}%")
@@ -131,6 +176,14 @@ pub fn duration(seconds: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_gap_of_a_graph_does_not_depend_on_the_scale_of_its_weights() {
+        let pairs = [(2.0, 2.5), (2e-9, 2.5e-9), (0.0, 0.0), (0.0, 1.0)];
+        let gaps = pairs.map(|(value, bound)| super::gap(None, value, bound));
+        assert_eq!(gaps, ["25.00%", "25.00%", "0.00%", "infinite"]);
+        assert_eq!(super::gap(Some(Default::default()), 0.0, 0.25), "25.00%");
+    }
+
     #[test]
     fn exponentials_keep_six_digits_at_any_size() {
         let logs = [0.0, 0.198_f64.ln(), 9_f64.ln(), 1e-5_f64.ln(), -1000.0, 3000.0];

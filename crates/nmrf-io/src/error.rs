@@ -26,6 +26,16 @@ pub enum ErrorKind {
         "the name does not tell the format: expected an extension among {extensions}, or `--format`"
     )]
     UnknownFormat { extensions: String },
+    #[error(
+        "by its name this is a graph, not a model; `nmrf graph stable` and the other \
+         `nmrf graph` commands read graphs"
+    )]
+    NotAModel,
+    #[error(
+        "by its name this is a model, not a graph; `nmrf map` solves it, and `nmrf compile` \
+         writes its graph"
+    )]
+    NotAGraph,
     #[error("expected {expected}, found {found}")]
     Unexpected { expected: String, found: String },
     /// Parts of the file disagree with each other.

@@ -91,7 +91,11 @@ pub(crate) trait Named: Copy + PartialEq + 'static {
     /// The `chosen` format, or else that of the file.
     fn resolve(chosen: Option<Self>, path: &Path) -> Result<Self, Error> {
         chosen.or_else(|| Self::of_file(path)).ok_or_else(|| {
-            let kind = ErrorKind::UnknownFormat { extensions: Self::listed(".") };
+            let kind = match (ModelFormat::of_file(path), GraphFormat::of_file(path)) {
+                (Some(_), _) => ErrorKind::NotAGraph,
+                (_, Some(_)) => ErrorKind::NotAModel,
+                _ => ErrorKind::UnknownFormat { extensions: Self::listed(".") },
+            };
             Error::new(&input::name_of(path), None, kind)
         })
     }

@@ -25,4 +25,4 @@ pub use nmrf_core;
 pub use nmrf_core::{Budget, Evidence, Marginals, Model, Weights};
 #[doc(no_inline)]
 pub use nmrf_graph::Graph;
-pub use output::{check_writable, write_atomically};
+pub use output::{check_writable, write_atomically, write_atomically_noting_draft};

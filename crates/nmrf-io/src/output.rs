@@ -23,12 +23,25 @@ pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    write_atomically_noting_draft(path, |_| {}, write)
+}
+
+/// Like [`write_atomically`], but tells `note` where the unfinished file lies, if there is one.
+/// A program that exits on a signal can then remove it.
+///
+/// # Errors
+/// As [`write_atomically`] gives them.
+pub fn write_atomically_noting_draft(
+    path: impl AsRef<Path>,
+    note: impl FnOnce(&Path),
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
     let path = path.as_ref();
     if is_standard_output(path) {
         return buffered(&mut io::stdout().lock(), write)
             .map_err(|error| Error::new("standard output", None, error));
     }
-    replace(path, |file| compressed(file, Compression::of_extension(path), write))
+    replace(path, note, |file| compressed(file, Compression::of_extension(path), write))
         .map_err(|error| Error::new(&path.display().to_string(), None, error))
 }
 
@@ -79,7 +92,11 @@ fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(".nmrf-").make_in(folder, |draft| File::create_new(draft))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+fn replace(
+    path: &Path,
+    note: impl FnOnce(&Path),
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
     let mut existing = open_existing(path)?;
     let target = follow_links(path);
     let mut permissions = None;
@@ -92,6 +109,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::
     }
     drop(existing);
     let mut draft = draft_beside(&target)?;
+    note(draft.path());
     if let Some(permissions) = &permissions {
         draft.as_file().set_permissions(permissions.clone())?;
     }

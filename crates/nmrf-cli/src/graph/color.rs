@@ -47,9 +47,9 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             return Ok(json::write_line(out, answer, seconds)?);
         }
         let words = if args.clique_cover {
-            ["Clique", "Cliques", "Stable set"]
+            ["Clique", "Cliques", "stable set"]
         } else {
-            ["Colour", "Colours", "Clique"]
+            ["Colour", "Colours", "clique"]
         };
         describe(out, &found, &witness, first, words)?;
         Ok(text::times(out, seconds)?)
@@ -72,8 +72,13 @@ fn describe(
         text::field(out, "", format_args!("and {hidden} more; --json gives all"))?;
     }
     text::field(out, classes, members.len())?;
-    text::field(out, apart, list(witness))?;
-    text::status(out, found.status())?;
+    let size = witness.len();
+    let mut reason = format!("{size}, for this {apart}: {}", list(witness));
+    if found.bound() > size {
+        reason += &format!("; the solver raised that to {}", found.bound());
+    }
+    text::field(out, "At least", reason)?;
+    text::status(out, found.status(), text::Ending::Stopped)?;
     if found.status() != Status::Optimal {
         text::field(out, "Bound", found.bound())?;
     }

@@ -1,6 +1,6 @@
 //! `nmrf graph complement` and `nmrf graph line`: write a graph derived from each one read.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use nmrf::Weights;
@@ -8,6 +8,7 @@ use nmrf::graph::Graph;
 use nmrf::io::{GraphFormat, WeightedGraph};
 
 use super::input::GraphArgs;
+use crate::paths;
 
 /// The most edges that a derived graph may have: 4 GB in memory.
 const EDGE_LIMIT: usize = 500_000_000;
@@ -43,7 +44,7 @@ fn check_size(name: &str, edges: usize) -> anyhow::Result<()> {
 pub fn run(args: &Args, derive: fn(WeightedGraph) -> Derived) -> anyhow::Result<()> {
     nmrf::io::check_writable(&args.output)?;
     let mut graphs = args.graph.open()?;
-    let inherited = (args.output == Path::new("-")).then(|| graphs.format());
+    let inherited = paths::is_standard(&args.output).then(|| graphs.format());
     let format =
         args.to.or(GraphFormat::from_path(&args.output)).or(inherited).with_context(|| {
             format!(

@@ -8,8 +8,10 @@ use nmrf::mwss::{Method, stable_set, stable_set_of_most_vertices};
 use super::input::GraphArgs;
 use super::vertices::answer;
 use crate::method_args::MethodArgs;
+use crate::paths;
 use crate::proof_args::ProofArgs;
 use crate::solve_args::SolveArgs;
+use crate::text::Ending;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,6 +34,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         !args.most_vertices || options.method == Method::Auto,
         "--most-vertices needs --method auto"
     );
+    paths::check([&args.graph.file], &args.proof.proof)?;
     args.proof.prepare(options.method)?;
     let mut proof = None;
     let printed = args.graph.for_each(&args.solve, out, |job, out| {
@@ -50,7 +53,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             anyhow::Ok((stable_set(graph, weights, &options, budget)?, None))
         });
         let (outcome, most_vertices) = found?;
-        Ok(answer(out, job, &args.solve, &outcome, most_vertices, seconds)?)
+        let ending = Ending::of(options.method, job.budget());
+        Ok(answer(out, job, &args.solve, (&outcome, ending), most_vertices, seconds)?)
     });
-    args.proof.write(proof).and(printed)
+    let is_missing = args.proof.is_wanted() && proof.is_none();
+    args.proof.write(proof).and(printed)?;
+    ensure!(!is_missing, "--proof needs a file of one graph, and this has none");
+    Ok(())
 }

@@ -27,7 +27,7 @@ pub fn answer(
     out: &mut impl Write,
     job: &Job,
     solve: &SolveArgs,
-    outcome: &Outcome<Vec<usize>>,
+    (outcome, ending): (&Outcome<Vec<usize>>, text::Ending),
     most_vertices: Option<bool>,
     seconds: Seconds,
 ) -> io::Result<()> {
@@ -38,14 +38,14 @@ pub fn answer(
     if solve.json {
         json::write_line(out, answer, seconds)
     } else {
-        describe(out, &answer, outcome, seconds)
+        describe(out, &answer, (outcome, ending), seconds)
     }
 }
 
 fn describe(
     out: &mut impl Write,
     answer: &Answer,
-    outcome: &Outcome<Vec<usize>>,
+    (outcome, ending): (&Outcome<Vec<usize>>, text::Ending),
     seconds: Seconds,
 ) -> io::Result<()> {
     let count = answer.vertices.len();
@@ -56,9 +56,9 @@ fn describe(
         Some(false) => " (stopped before proving that no heaviest set has more)",
     };
     text::field(out, "Size", format_args!("{count}{remark}"))?;
-    text::status(out, outcome.status())?;
+    text::status(out, outcome.status(), ending)?;
     outcome.value().map_or(Ok(()), |value| text::field(out, "Weight", text::number(value)))?;
-    text::effort(out, outcome, seconds)
+    text::effort(out, None, outcome, seconds)
 }
 
 /// Numbers for people: as many as fit on a screen.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nmrf::{Evidence, Model, Objective, Outcome};
+use nmrf::{Evidence, Model, Outcome};
 use serde::Serialize;
 
 use super::findings::Findings;
@@ -18,6 +18,7 @@ pub struct Answer<'a> {
     pub model: &'a Model,
     pub evidence: &'a Evidence,
     pub outcome: Outcome<Vec<usize>>,
+    pub ending: text::Ending,
     pub findings: Findings,
     pub top: Option<Top>,
 }
@@ -64,7 +65,7 @@ impl Answer<'_> {
     }
 
     pub fn describe(&self, out: &mut impl Write, seconds: Seconds) -> io::Result<()> {
-        let Self { model, evidence, outcome, findings, top } = self;
+        let Self { model, evidence, outcome, ending, findings, top } = self;
         if let Some(assignment) = outcome.solution().filter(|assignment| !assignment.is_empty()) {
             if model.has_names() {
                 self.list_named(out, assignment)
@@ -73,31 +74,11 @@ impl Answer<'_> {
             }?;
             writeln!(out)?;
         }
-        text::status(out, outcome.status())?;
-        self.describe_value(out)?;
+        text::status(out, outcome.status(), *ending)?;
+        text::worth(out, (model, evidence), outcome)?;
         findings.describe(out, model, evidence)?;
-        text::effort_in_terms_of(out, model.objective(), outcome, seconds)?;
+        text::effort(out, Some(model.objective()), outcome, seconds)?;
         top.iter().try_for_each(|top| top.describe(out, model, self.log_z()))
-    }
-
-    fn describe_value(&self, out: &mut impl Write) -> io::Result<()> {
-        let Self { model, evidence, outcome, .. } = self;
-        if model.objective() != Objective::LogProduct {
-            text::sum(out, model.objective(), outcome.value())?;
-        } else if let Some(value) = outcome.value() {
-            let meaning =
-                match (model.is_bayesian_network() && value.to_f64() <= 0.0, evidence.is_empty()) {
-                    (true, true) => "",
-                    (true, false) => " (jointly with the evidence)",
-                    (false, _) => " (not normalised: the product of all factors)",
-                };
-            text::field(out, "Probability", text::exponential(value.to_f64()) + meaning)?;
-            text::field(out, "Natural log", text::number(value))?;
-        } else if outcome.bound().is_none() {
-            let given = if evidence.is_empty() { "" } else { " that agrees with the evidence" };
-            text::field(out, "Probability", format_args!("0 for every assignment{given}"))?;
-        }
-        Ok(())
     }
 
     /// A star for a variable that is proved although the whole is not.

@@ -17,7 +17,7 @@ use crate::method_args::MethodArgs;
 use crate::model_args::ModelArgs;
 use crate::proof_args::ProofArgs;
 use crate::solve_args::SolveArgs;
-use crate::{json, note, text};
+use crate::{ctrl_c, json, note, paths, text};
 use answer::Answer;
 use findings::Findings;
 use top::Top;
@@ -49,7 +49,9 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         options.method == Method::Auto || (args.top.is_none() && args.start.is_none()),
         "--top and --start need --method auto"
     );
-    args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    paths::check(args.model.paths(), args.output.iter().chain(&args.proof.proof))?;
+    // The answer may replace the start, so that one run goes on from the last.
+    paths::check(args.model.paths().chain(&args.start), &args.proof.proof)?;
     args.proof.prepare(options.method)?;
     let (model, samples, session) = args.model.start(&args.solve, began)?;
     ensure!(!args.proof.is_wanted() || samples.len() == 1, "--proof needs one sample of evidence");
@@ -76,9 +78,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         Some(path) if assignments.len() < samples.len() => {
             note(format_args!("note: {} is not written, as a solution is missing", path.display()))
         }
-        Some(path) => {
-            nmrf::io::write_atomically(path, |file| nmrf::io::write_mpe(file, &assignments))?
-        }
+        Some(path) => ctrl_c::write_file(path, |file| nmrf::io::write_mpe(file, &assignments))?,
         None => {}
     }
     Ok(printed?)
@@ -119,7 +119,8 @@ impl Args {
             (None, Method::Auto) => (nmrf::map(model, evidence, options, budget), None),
             (None, _) => (nmrf::map_by_stable_set(model, evidence, method, budget)?, None),
         };
+        let ending = text::Ending::of(method.method, budget);
         let findings = Findings::new((model, evidence), &outcome, (began.elapsed(), budget));
-        Ok((Answer { model, evidence, outcome, findings, top }, proof))
+        Ok((Answer { model, evidence, outcome, ending, findings, top }, proof))
     }
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::method_args::one_of;
 use crate::model_args::ModelArgs;
 use crate::solve_args::SolveArgs;
-use crate::{json, note, text};
+use crate::{ctrl_c, json, note, paths, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,7 +90,7 @@ impl Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
     let (began, options) = (Instant::now(), args.options()?);
-    args.output.iter().try_for_each(nmrf::io::check_writable)?;
+    paths::check(args.model.paths(), &args.output)?;
     let (model, samples, session) = args.model.start(&args.solve, began)?;
     let (mut answers, mut printed) = (Vec::new(), Ok(()));
     for (index, evidence) in samples.iter().enumerate() {
@@ -115,7 +115,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             "note: {} is not written, as the evidence is impossible",
             path.display()
         )),
-        Some(path) => nmrf::io::write_atomically(path, |file| nmrf::io::write_mar(file, &answers))?,
+        Some(path) => ctrl_c::write_file(path, |file| nmrf::io::write_mar(file, &answers))?,
         None => {}
     }
     Ok(printed?)

@@ -43,6 +43,7 @@ fn the_check_reports_what_the_solver_did() {
         let solved = folder.json(&format!("{command} {file} --proof p")).remove(0);
         let checked = folder.json(&format!("check {file} p")).remove(0);
         assert_eq!((&checked["valid"], &checked["status"]), (&true.into(), &"optimal".into()));
+        assert_eq!(checked.get("route"), None);
         for field in ["value", "bound", "sense", "assignment", "vertices"] {
             assert_eq!(checked[field], solved[field], "{field}");
         }

@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod explain;
+mod files;
 mod formats;
 mod graph;
 mod manual;

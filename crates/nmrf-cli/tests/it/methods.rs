@@ -26,6 +26,19 @@ fn every_method_serves_graphs_and_models() {
 }
 
 #[test]
+fn a_gap_is_blamed_on_the_method_unless_a_limit_ran_out() {
+    let weights = String::from_iter((1..=5).map(|vertex| format!("n {vertex} 0.001\n")));
+    let folder = Folder::with(&[(
+        "hole.dimacs",
+        &(HOLE.1.to_owned() + &weights.replacen("0.001", "0.0010001", 1)),
+    )]);
+    let ended = folder.transcript("graph stable hole.dimacs --method smooth");
+    assert!(ended.contains("this method leaves a gap") && ended.contains("(gap 2"), "{ended}");
+    let stopped = folder.transcript("graph stable hole.dimacs --method smooth --time-limit 0");
+    assert!(stopped.contains("stopped before"), "{stopped}");
+}
+
+#[test]
 fn theta_is_an_interval_for_each_graph() {
     let folder = Folder::with(&[HOLE, ("two.g6", "?\nCh\n")]);
     let answers = [

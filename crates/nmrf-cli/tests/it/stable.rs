@@ -45,7 +45,12 @@ fn each_graph_of_a_file_gets_a_colouring() {
 #[test]
 fn a_colouring_for_people_names_its_classes_and_its_proof() {
     let printed = Folder::with(&[("path.col", PATH)]).transcript("graph color path.col");
-    assert!(printed.contains(" 1 3\n") && printed.contains("Colours      2\nClique       "));
+    assert!(
+        printed.contains(" 1 3\n")
+            && printed.contains("Colours      2\nAt least     2, for this clique: ")
+    );
+    let printed = Folder::with(&[("hole.g6", "Dhc")]).transcript("graph color hole.g6");
+    assert!(printed.contains("At least     2, ") && printed.contains("raised that to 3\n"));
 }
 
 #[test]

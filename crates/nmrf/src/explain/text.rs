@@ -194,6 +194,15 @@ fn write_block(f: &mut fmt::Formatter<'_>, block: &Block, model: &Model) -> fmt:
     writeln!(f, "  {:<12} {}", "Class", block.class.describe(model))?;
     writeln!(f, "  {:<12} {}", "Algorithm", block.algorithm)?;
     let Some(obstruction) = &block.obstruction else { return Ok(()) };
-    writeln!(f, "  {:<12} {}", "Obstruction", obstruction.title())?;
+    if block.class == Class::JunctionTree {
+        writeln!(
+            f,
+            "  {:<12} tractable only because it is narrow: it has {}",
+            "Note",
+            obstruction.title()
+        )?;
+    } else {
+        writeln!(f, "  {:<12} {}", "Obstruction", obstruction.title())?;
+    }
     obstruction.lines(model).iter().try_for_each(|line| writeln!(f, "{:17}{line}", ""))
 }
