@@ -1,4 +1,4 @@
-//! Prints many integers without the cost of `write!`.
+//! Prints many numbers without the cost of `write!`.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -33,7 +33,7 @@ impl<W: Write> Printer<W> {
     pub fn number(&mut self, number: Number) -> &mut Self {
         match number {
             Number::Integer(integer) => self.integer(integer),
-            Number::Real(real) => self.display(format_args!("{real:?}")),
+            Number::Real(real) => self.text(zmij::Buffer::new().format(real)),
         }
     }
 

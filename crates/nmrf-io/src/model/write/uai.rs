@@ -12,6 +12,15 @@ use super::{Change, Out, sign};
 const IN_RANGE: f64 = 708.0;
 /// The logarithm that forbids. toulbar2 cannot read `-inf`.
 const NEVER: f64 = -1e300;
+/// The powers of ten that a float holds exactly.
+const POWERS: [f64; 23] = {
+    let (mut powers, mut exponent) = ([1.0; 23], 1);
+    while exponent < 23 {
+        powers[exponent] = 10.0 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
 
 /// Checks that every table can be spelled out, as `logarithms` or as probabilities.
 pub(super) fn check(
@@ -84,13 +93,56 @@ pub(super) fn probabilities<'o, 'w>(
 /// A probability whose logarithm is exactly `score` if there is one, with few digits if it can be.
 fn probability(score: f64) -> f64 {
     let nearest = score.exp();
-    let rounded = |decimals: usize| format!("{nearest:.decimals$e}").parse().unwrap_or(nearest);
-    let candidates = [11, 14].into_iter().map(rounded);
-    let mut candidates = candidates.chain([nearest, nearest.next_up(), nearest.next_down()]);
-    let reads_back = |&candidate: &f64| {
-        let mut read = [candidate];
+    let exponent = (score / LN_10).floor() as i32;
+    let [short, long] = [11, 14].map(|decimals| rounded(nearest, decimals - exponent));
+    let first_to_read_back = |candidates: [f64; 4]| {
+        let mut read = candidates;
         Unit::Probability.convert_to_scores(&mut read);
-        read[0] == score
+        read.iter().position(|&own| own == score).map(|at| candidates[at])
     };
-    candidates.find(reads_back).unwrap_or(nearest)
+    first_to_read_back([short, long, nearest, nearest.next_up()])
+        .or_else(|| first_to_read_back([nearest.next_down(); 4]))
+        .unwrap_or(nearest)
+}
+
+/// `number` to this many `places` after the point, which must leave it at most 15 digits.
+fn rounded(number: f64, places: i32) -> f64 {
+    // With an exact power, the last operation rounds as reading the decimal would.
+    let whole = |scaled: f64| (scaled + 0.5) as i64;
+    match POWERS.get(places.unsigned_abs() as usize) {
+        Some(power) if places >= 0 => whole(number * power) as f64 / power,
+        Some(power) => whole(number / power) as f64 * power,
+        None => {
+            // In two steps, since the whole power may overflow.
+            let scaled = number * 10_f64.powf(f64::from(places / 2));
+            let digits = whole(scaled * 10_f64.powf(f64::from(places - places / 2)));
+            fast_float2::parse(format!("{digits}e{}", -places)).unwrap_or(number)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nmrf_testkit::Rng;
+
+    use super::*;
+
+    fn score(probability: f64) -> f64 {
+        let mut number = [probability];
+        Unit::Probability.convert_to_scores(&mut number);
+        number[0]
+    }
+
+    #[test]
+    fn short_decimals_come_back_as_typed_and_others_with_their_score() {
+        let mut rng = Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let exponent = if rng.bool() { rng.i32(-20..5) } else { rng.i32(-300..290) };
+            let digits = 1 + (rng.u64(..999_999_999_999) >> rng.u32(..40));
+            let typed: f64 = format!("{digits}e{exponent}").parse().unwrap();
+            assert_eq!(probability(score(typed)), typed);
+            let any = score(typed * (0.5 + rng.f64()));
+            assert_eq!(score(probability(any)), any);
+        }
+    }
 }
