@@ -130,7 +130,8 @@ impl<'a> Bipartite<'a> {
     ///
     /// Each pair is added along a shortest augmenting path, in `O(m log n)` at worst. A search sees
     /// only a shortlist of each row's best columns, until the distance makes the others matter.
-    /// A hard square assignment gets its first prices from an auction.
+    /// A hard square assignment gets its first prices from an auction. A sparse problem too large for
+    /// the caches takes several times as long for each row, as a search reads memory at random.
     ///
     /// # References
     ///

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use nmrf_core::{Meter, Stopped, Weight};
+use smallvec::SmallVec;
 
 use super::shortlist::{Entry, NOTHING};
 use super::{Bipartite, Matching};
@@ -37,35 +38,47 @@ impl PartialOrd for Due {
     }
 }
 
+/// All that a search reads and writes of a row or a column but its price, in one cache line: on a
+/// large sparse problem, the time goes on fetching them.
+#[repr(align(64))]
+struct Node {
+    distance: Weight,
+    /// The pair by which it was reached.
+    way: Entry,
+    capacity: usize,
+    /// The rows that hold a column.
+    holders: SmallVec<[Entry; 1]>,
+}
+
 /// The rows or the columns.
 struct Shore {
     prices: Vec<Weight>,
-    distances: Vec<Weight>,
-    /// The pair by which each was reached.
-    ways: Vec<Entry>,
+    nodes: Vec<Node>,
     reached: Vec<u32>,
 }
 
 impl Shore {
-    fn new(prices: Vec<Weight>) -> Self {
-        let (distances, ways) =
-            (vec![UNREACHED; prices.len()], vec![Entry { other: 0, score: 0 }; prices.len()]);
-        Self { prices, distances, ways, reached: Vec::new() }
+    fn new(prices: Vec<Weight>, capacities: &[usize]) -> Self {
+        let way = Entry { other: 0, score: 0 };
+        let node =
+            |&capacity| Node { distance: UNREACHED, way, capacity, holders: SmallVec::new() };
+        Self { prices, nodes: capacities.iter().map(node).collect(), reached: Vec::new() }
     }
 
     #[inline]
     fn reach(&mut self, at: usize, distance: Weight, way: Entry) {
-        if self.distances[at] == UNREACHED {
+        let node = &mut self.nodes[at];
+        if node.distance == UNREACHED {
             self.reached.push(at as u32);
         }
-        (self.distances[at], self.ways[at]) = (distance, way);
+        (node.distance, node.way) = (distance, way);
     }
 
     /// Ends a search whose path had this `length`, moving prices in the direction `sign`.
     fn reprice(&mut self, length: Weight, sign: Weight) {
         for at in self.reached.drain(..).map(|at| at as usize) {
-            self.prices[at] += sign * (length - self.distances[at]).max(0);
-            self.distances[at] = UNREACHED;
+            let distance = std::mem::replace(&mut self.nodes[at].distance, UNREACHED);
+            self.prices[at] += sign * (length - distance).max(0);
         }
     }
 }
@@ -74,8 +87,6 @@ struct Paths<'a, 'b> {
     problem: &'b mut Bipartite<'a>,
     rows: Shore,
     columns: Shore,
-    /// The rows that hold each column.
-    holders: Vec<Vec<Entry>>,
     queue: BinaryHeap<Due>,
     /// The nearest end of a path so far: a column with room, or a row that gives a pair up.
     end: Due,
@@ -90,15 +101,14 @@ pub(super) fn complete(
     column_prices: Vec<Weight>,
     meter: &mut Meter<'_>,
 ) -> Option<Matching> {
-    let (rows, columns) = (problem.row_capacities.len(), column_prices.len());
+    let rows = problem.row_capacities.len();
     let row_prices = (0..rows).map(|row| {
         let best = problem.lists.rows[row].best_profit(&column_prices);
         if best > 0 || (problem.fills_rows && best > NOTHING) { best } else { 0 }
     });
     let paths = Paths {
-        rows: Shore::new(row_prices.collect()),
-        columns: Shore::new(column_prices),
-        holders: vec![Vec::new(); columns],
+        rows: Shore::new(row_prices.collect(), &problem.row_capacities),
+        columns: Shore::new(column_prices, &problem.column_capacities),
         queue: BinaryHeap::new(),
         end: Due(UNREACHED, Event::Row(0)),
         renewed: vec![0; rows],
@@ -140,10 +150,10 @@ impl Paths<'_, '_> {
             && distance < self.end.0
         {
             meter.tick(match event {
-                Event::Column(at) if self.columns.distances[at as usize] == distance => {
+                Event::Column(at) if self.columns.nodes[at as usize].distance == distance => {
                     self.scan_column(at as usize)
                 }
-                Event::Row(at) if self.rows.distances[at as usize] == distance => {
+                Event::Row(at) if self.rows.nodes[at as usize].distance == distance => {
                     self.scan_row(at as usize)
                 }
                 Event::Rest(at) => self.renew(at as usize) + self.scan_row(at as usize),
@@ -162,13 +172,13 @@ impl Paths<'_, '_> {
 
     #[inline]
     fn scan_column(&mut self, column: usize) -> usize {
-        let here = self.columns.distances[column];
-        let mut work = self.holders[column].len();
-        for at in 0..self.holders[column].len() {
-            let Entry { other, score } = self.holders[column][at];
+        let here = self.columns.nodes[column].distance;
+        let mut work = self.columns.nodes[column].holders.len();
+        for at in 0..self.columns.nodes[column].holders.len() {
+            let Entry { other, score } = self.columns.nodes[column].holders[at];
             let row = other as usize;
             let distance = here + (score - self.columns.prices[column] - self.rows.prices[row]);
-            if distance < self.rows.distances[row].min(self.end.0) {
+            if distance < self.rows.nodes[row].distance.min(self.end.0) {
                 self.rows.reach(row, distance, Entry { other: column as u32, score });
                 if distance == here {
                     work += self.scan_row(row);
@@ -183,24 +193,27 @@ impl Paths<'_, '_> {
     #[inline]
     fn scan_row(&mut self, row: usize) -> usize {
         let (list, columns) = (&self.problem.lists.rows[row], &mut self.columns);
-        let base = self.rows.distances[row] + self.rows.prices[row];
+        let base = self.rows.nodes[row].distance + self.rows.prices[row];
         if !self.problem.fills_rows && base < self.end.0 {
             self.end = Due(base, Event::Row(row as u32));
         }
         // A row with a single column was reached through it.
-        let may_hold = self.problem.row_capacities[row] > 1;
+        let may_hold = self.rows.nodes[row].capacity > 1;
         for &Entry { other, score } in &list.entries {
             let column = other as usize;
             let distance = base + columns.prices[column] - score;
-            if distance >= columns.distances[column].min(self.end.0) {
+            if distance >= self.end.0 {
                 continue;
             }
-            let holders = &self.holders[column];
-            if may_hold && holders.iter().any(|holder| holder.other as usize == row) {
+            let node = &columns.nodes[column];
+            if distance >= node.distance
+                || (may_hold && node.holders.iter().any(|holder| holder.other as usize == row))
+            {
                 continue;
             }
+            let has_room = node.holders.len() < node.capacity;
             columns.reach(column, distance, Entry { other: row as u32, score });
-            if holders.len() < self.problem.column_capacities[column] {
+            if has_room {
                 self.end = Due(distance, Event::Column(other));
             } else {
                 self.queue.push(Due(distance, Event::Column(other)));
@@ -216,13 +229,15 @@ impl Paths<'_, '_> {
         while at != Event::Row(start as u32) {
             at = match at {
                 Event::Column(column) => {
-                    let way = self.columns.ways[column as usize];
-                    self.holders[column as usize].push(way);
+                    let way = self.columns.nodes[column as usize].way;
+                    self.columns.nodes[column as usize].holders.push(way);
                     Event::Row(way.other)
                 }
                 Event::Row(row) | Event::Rest(row) => {
-                    let column = self.rows.ways[row as usize].other;
-                    self.holders[column as usize].retain(|holder| holder.other != row);
+                    let column = self.rows.nodes[row as usize].way.other;
+                    self.columns.nodes[column as usize]
+                        .holders
+                        .retain(|holder| holder.other != row);
                     Event::Column(column)
                 }
             };
@@ -241,8 +256,8 @@ impl Paths<'_, '_> {
         let mut bound = worth(&row_prices, &self.problem.row_capacities)
             + worth(&column_prices, &self.problem.column_capacities);
         let (mut pairs, mut value) = (Vec::new(), 0);
-        for (column, holders) in self.holders.iter().enumerate() {
-            for &Entry { other, score } in holders {
+        for (column, node) in self.columns.nodes.iter().enumerate() {
+            for &Entry { other, score } in &node.holders {
                 pairs.push((other as usize, column));
                 value += i128::from(score);
                 bound +=
