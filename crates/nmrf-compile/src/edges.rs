@@ -1,6 +1,6 @@
 //! The edges of an NMRF: counted without building them, and built once they are known to fit.
 
-use nmrf_core::Meter;
+use nmrf_core::{Incidence, Meter};
 use nmrf_graph::Graph;
 
 use crate::error::admit;
@@ -54,6 +54,21 @@ impl Nmrf {
         }
         let order = self.vertex_count() as u128;
         edges.min(order * order.saturating_sub(1) / 2).try_into().unwrap_or(usize::MAX)
+    }
+
+    /// Whether no pairs are forbidden and no two factors share more than one variable, so that
+    /// [`edge_bound`](Self::edge_bound) is exact. It takes a pass over the pairs in each scope.
+    pub fn is_edge_bound_exact(&self) -> bool {
+        let incidence = Incidence::new(&self.factors);
+        let mut last_partner = vec![usize::MAX; self.factors.domains().len()];
+        let shares_no_pair = |variable: usize| {
+            let factors = incidence.of(variable).iter().map(|slot| slot.factor());
+            let others = factors.flat_map(|factor| self.factors.scope(factor));
+            others
+                .filter(|&&other| other != variable)
+                .all(|&other| std::mem::replace(&mut last_partner[other], variable) != variable)
+        };
+        self.conflicts.is_empty() && (0..self.factors.domains().len()).all(shares_no_pair)
     }
 
     /// The explicit graph. It is refused at once if [`edge_bound`](Self::edge_bound) edges would

@@ -26,6 +26,7 @@ fn check(model: &Model, evidence: &Evidence, form: Form, seed: u64) {
         }
     }
     assert!(graph.edge_count() <= nmrf.edge_bound());
+    assert!(graph.edge_count() == nmrf.edge_bound() || !nmrf.is_edge_bound_exact());
     for u in (0..graph.vertex_count()).step_by(7) {
         assert!((0..graph.vertex_count()).all(|v| graph.has_edge(u, v) == nmrf.are_adjacent(u, v)));
     }
@@ -86,6 +87,7 @@ fn algorithm_1_has_a_vertex_for_every_entry() {
     assert_eq!((&weights[..], offset), (&[0, 2, 0, 2, 4, 1].map(Number::Integer)[..], 3.0));
     assert_eq!(nmrf.literals(4).collect::<Vec<_>>(), [(0, 1), (1, 0)]);
     assert_eq!((graph.edge_count(), nmrf.edge_bound()), (11, 11));
+    assert!(nmrf.is_edge_bound_exact());
     // The last variable is in no factor.
     assert_eq!(outcome.solution().unwrap(), &[1, 0, 0]);
 }

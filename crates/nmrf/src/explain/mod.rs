@@ -19,7 +19,7 @@ use picture::Picture;
 pub use size::NmrfSize;
 use size::{compile, size};
 
-/// Edges are counted exactly up to about this many.
+/// Edges that must be listed to be counted are listed up to about this many.
 const MOST_EDGES: usize = 1 << 22;
 
 /// The structure of a model, from [`explain()`]. All indices are the model's own.

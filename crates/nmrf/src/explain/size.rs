@@ -39,8 +39,11 @@ pub(super) fn compile(
 
 pub(super) fn size(nmrf: &Nmrf, meter: &mut Meter<'_>) -> NmrfSize {
     let bound = nmrf.edge_bound();
-    let edges =
-        (bound <= MOST_EDGES).then(|| nmrf.graph(meter).ok()).flatten().map(|own| own.edge_count());
+    let edges = if nmrf.is_edge_bound_exact() {
+        Some(bound)
+    } else {
+        (bound <= MOST_EDGES).then(|| nmrf.graph(meter).ok()).flatten().map(|own| own.edge_count())
+    };
     NmrfSize {
         vertices: nmrf.vertex_count(),
         edges: edges.unwrap_or(bound),
