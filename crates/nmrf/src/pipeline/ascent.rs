@@ -19,6 +19,8 @@ const LEAST_GAIN: Weight = 16;
 const LEAST_SWEEPS: usize = 12;
 /// While doubling the sweeps makes the gap this many times smaller, elimination is not even planned.
 const QUICK_GAIN: Weight = 2;
+/// The passes over its tables that eliminating a network may take, to go before any sweep.
+const EARLY_PASSES: u64 = 24;
 
 /// Once the budget has run out, a network of more work than this is not even decoded.
 const LARGE: u64 = 1 << 25;
@@ -86,21 +88,52 @@ impl Pipeline<'_> {
         if Reparameterization::memory(&network) > room || (size > LARGE && meter.is_stopped()) {
             return answer.merged(goal, guess(network, goal, meter));
         }
+        let mut planner = Planner::default();
+        if let Some(order) = self.early_order(&mut planner, &network, meter) {
+            // If that is stopped it has no solution, which decoding the messages can still give.
+            let (found, steps) =
+                meter.apart(|meter| self.eliminate(network.clone(), order, goal, meter));
+            if found.best.is_some() || goal.is_met_by(found.bound) {
+                if let Some(log) = meter.log() {
+                    log.append(steps);
+                }
+                return answer.merged(goal, found);
+            }
+        }
         let ascent = DualAscent::new(network).logged(meter.is_logged());
         let mut argument = Argument::default();
-        let answer = self.ascend(Bounding { ascent, goal, answer }, &mut argument, meter);
+        let answer = self.ascend(Bounding { ascent, goal, answer }, planner, &mut argument, meter);
         argument.conclude(answer.bound, meter);
         answer
+    }
+
+    /// An order whose elimination costs no more than a few sweeps, for a network with few factors
+    /// of a high order. Such are Bayesian networks, which are often narrow, and loose for ascent.
+    pub(crate) fn early_order<'p>(
+        &self,
+        planner: &'p mut Planner,
+        network: &Network,
+        meter: &mut Meter<'_>,
+    ) -> Option<&'p [usize]> {
+        let (factors, slots) = (network.graph.factor_count(), network.graph.slot_variables().len());
+        let is_likely = factors <= 2 * network.variable_count() && 2 * slots >= 5 * factors;
+        (is_likely && self.options.uses(Technique::DynamicProgramming)).then_some(())?;
+        let effort = EARLY_PASSES * network.work() as u64;
+        meter
+            .limited(effort / 2, |meter| planner.advance(network, effort as f64, meter))
+            .then_some(())?;
+        // No better order would repay the search for it.
+        meter.limited(0, |meter| self.affordable_order(planner, network, effort, meter))
     }
 
     fn ascend(
         &mut self,
         mut bounding: Bounding,
+        mut planner: Planner,
         argument: &mut Argument,
         meter: &mut Meter<'_>,
     ) -> Answer {
         let size = bounding.ascent.state().network.work() as u64;
-        let mut planner = Planner::default();
         let choices = bounding.choices();
         let (mut sweeps, mut checkpoint) = (0, (SWEEPS, bounding.ascent.bound()));
         while self.options.uses(Technique::DualAscent) {

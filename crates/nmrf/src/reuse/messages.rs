@@ -11,6 +11,7 @@ use nmrf_core::{
     is_forbidden,
 };
 use nmrf_message::DualAscent;
+use nmrf_reduce::Planner;
 
 use crate::Options;
 use crate::arrays::Rounding;
@@ -43,12 +44,19 @@ pub(super) struct KeptMessages {
 }
 
 impl KeptMessages {
-    /// `None` if the messages do not fit in memory, or the model needs the care of the general solver.
-    pub fn new(model: &Model, evidence: &Evidence, meter: &mut Meter<'_>) -> Option<Self> {
+    /// `None` if the messages do not fit in memory, the model needs the care of the general solver, or
+    /// eliminating it costs less than the first sweeps.
+    pub fn new(
+        (model, evidence): (&Model, &Evidence),
+        options: &Options,
+        meter: &mut Meter<'_>,
+    ) -> Option<Self> {
         model.cutoff().is_infinite().then_some(())?;
         let (network, quantization) = Network::from_model(model, evidence);
         let fits = Reparameterization::memory(&network) <= meter.budget().memory();
         (fits && !quantization.is_coarse(&network, COARSE)).then_some(())?;
+        let pipeline = Pipeline::new(options, None);
+        pipeline.early_order(&mut Planner::default(), &network, meter).is_none().then_some(())?;
         let has_zeros = network.graph.all_stored().iter().any(|&entry| is_forbidden(entry));
         let (count, mut ascent) = (network.variable_count(), DualAscent::new(network));
         _ = (0..SWEEPS).try_for_each(|_| ascent.sweep(FORBIDDEN, meter));

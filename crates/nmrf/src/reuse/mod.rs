@@ -193,7 +193,7 @@ impl Solver {
         }
         if self.options.uses(Technique::DualAscent)
             && is_large_and_loopy(model)
-            && let Some(messages) = KeptMessages::new(model, evidence, meter)
+            && let Some(messages) = KeptMessages::new((model, evidence), &self.options, meter)
         {
             return Kept::Messages(Box::new(messages));
         }

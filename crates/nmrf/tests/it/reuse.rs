@@ -190,6 +190,28 @@ fn a_small_change_takes_a_small_part_of_the_work() {
 }
 
 #[test]
+fn a_narrow_bayesian_network_is_solved_again_with_no_more_work_than_afresh() {
+    let (rng, budget) = (&mut Rng::with_seed(1), Budget::default());
+    let model = families::bayesian_network(rng, 400, 6);
+    let ascending = Options::default().without(nmrf::Technique::DynamicProgramming);
+    exercise(families::bayesian_network(rng, 40, 6), 1, |model, evidence| {
+        nmrf::map(model, evidence, &ascending, &budget).value().map(|value| value.to_f64())
+    });
+    let mut solver = Solver::new(model, Options::default());
+    _ = solver.solve(&budget);
+    solver.set_unary(7, Unit::Cost, &vec![0.5; solver.model().domains()[7]]).unwrap();
+    let warm = solver.solve(&budget);
+    let cold = nmrf::map(solver.model(), solver.evidence(), &Options::default(), &budget);
+    assert_eq!(warm.status(), Status::Optimal);
+    assert_relative_eq!(
+        warm.value().unwrap().to_f64(),
+        cold.value().unwrap().to_f64(),
+        epsilon = 1e-6
+    );
+    assert!(10 * warm.work() < 11 * cold.work(), "{} beside {}", warm.work(), cold.work());
+}
+
+#[test]
 fn refused_changes_change_nothing() {
     let mut solver = Solver::new(families::blank([2, 3]), Options::default());
     solver.set_unary(1, Unit::Probability, &[0.2, 0.5, 0.3]).unwrap();
