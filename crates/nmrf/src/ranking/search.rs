@@ -25,8 +25,10 @@ use crate::Options;
 use crate::pipeline::Pipeline;
 
 /// Elimination may always take this many ticks, and this many passes over the tables.
-const LEAST_EFFORT: u64 = 1 << 20;
+const LEAST_EFFORT: u64 = 1 << 18;
 const LEAST_PASSES: u64 = 16;
+/// The same once the budget has run out.
+const SPARE_EFFORT: u64 = 1 << 20;
 /// A split fixes one variable in this many.
 const SPLIT_SHARE: usize = 8;
 
@@ -111,8 +113,8 @@ impl Search<'_> {
         if meter.is_stopped() {
             // The budget went on the first assignment. Its neighbours cost next to nothing.
             let spare = Budget::default().with_memory_limit(meter.budget().memory());
-            self.effort = LEAST_EFFORT;
-            spare.meter().limited(32 * LEAST_EFFORT, |meter| self.sample(&space, meter));
+            self.effort = SPARE_EFFORT;
+            spare.meter().limited(32 * SPARE_EFFORT, |meter| self.sample(&space, meter));
         }
         self.refine(space, bound, meter);
         while let Some(((bound, _), cell)) = self.cells.pop_last() {
