@@ -26,6 +26,8 @@ pub struct Relaxation {
 /// polytope is a stable set exactly when the graph is perfect. Bounds are whole numbers, so small
 /// weights should be scaled up.
 ///
+/// Expect the time of a solve to grow about as the square of a sparse graph's size.
+///
 /// ```
 /// use nmrf_lp::graph::families;
 /// use nmrf_lp::{Budget, CliqueLp, LpSolver};
