@@ -41,11 +41,13 @@ pub struct ArcRules {
     pub existential: bool,
     /// Dropping the states that lose more than the gap.
     pub gap_pruning: bool,
+    /// Eliminating the variables that have one undecided neighbour or none. A logged search does without.
+    pub leaves: bool,
 }
 
 impl Default for ArcRules {
     fn default() -> Self {
-        Self { arcs: true, directional: true, existential: true, gap_pruning: true }
+        Self { arcs: true, directional: true, existential: true, gap_pruning: true, leaves: true }
     }
 }
 
@@ -72,6 +74,7 @@ impl SoftArcSearch {
 
     /// Like [`new`](Self::new), with only some `rules`.
     pub fn with_rules(mut start: Reparameterization, rules: ArcRules) -> Self {
+        let rules = ArcRules { leaves: rules.leaves && start.log().is_none(), ..rules };
         start.log().into_iter().for_each(|log| _ = log.step(Step::Arcs));
         let state = State::new(start);
         Self {
@@ -96,7 +99,7 @@ impl SoftArcSearch {
                 .reduce(|best, other| if other > best { other } else { best })
                 .map(|(_, _, variable)| variable)
         };
-        self.last_conflict.filter(|&variable| state.live(variable) > 1).or_else(most_urgent)
+        self.last_conflict.filter(|&variable| state.is_undecided(variable)).or_else(most_urgent)
     }
 
     fn divide(&self, variable: usize) -> [Narrowing; 2] {
@@ -157,19 +160,19 @@ impl Problem for SoftArcSearch {
             }
         }
         meter.count(4 * self.state.undecided().len());
-        Ok(match self.choose_variable() {
-            Some(variable) => Evaluation::Open {
-                bound: self.state.bound(),
-                children: self.divide(variable),
-                found: None,
-            },
-            None => {
-                let variables = 0..self.state.scores.network.variable_count();
-                let assignment: Vec<usize> =
-                    variables.map(|variable| self.state.support(variable)).collect();
-                let score = self.state.scores.score(&assignment);
-                Evaluation::Solved(assignment, score)
+        let bound = self.state.bound();
+        if let Some(variable) = self.choose_variable() {
+            return Ok(Evaluation::Open { bound, children: self.divide(variable), found: None });
+        }
+        let assignment = self.state.assignment();
+        let score = self.state.scores.score(&assignment);
+        // Shifts are capped, so with huge scores a leaf may not have handed over all that it loses.
+        let doubtful = (0..assignment.len()).find(|&own| score < bound && self.state.live(own) > 1);
+        Ok(match doubtful {
+            Some(variable) => {
+                Evaluation::Open { bound, children: self.divide(variable), found: None }
             }
+            None => Evaluation::Solved(assignment, score),
         })
     }
 }

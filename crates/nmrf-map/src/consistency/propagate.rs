@@ -34,6 +34,8 @@ pub(super) struct Propagator {
     changed: Queue,
     /// Variables whose support may lack a full support.
     doubtful: Queue,
+    /// Variables that may have lost a neighbour.
+    lonely: Queue,
     threshold: Weight,
     /// States that cannot score above this are dropped.
     floor: Weight,
@@ -53,7 +55,8 @@ impl Propagator {
             shrunk: all.clone(),
             fallen: all.clone(),
             changed: all.clone(),
-            doubtful: all,
+            doubtful: all.clone(),
+            lonely: all,
             threshold: FORBIDDEN,
             floor: FORBIDDEN,
             culprit: None,
@@ -65,9 +68,15 @@ impl Propagator {
     }
 
     pub fn clear(&mut self) {
-        [&mut self.shrunk, &mut self.fallen, &mut self.changed, &mut self.doubtful]
-            .into_iter()
-            .for_each(Queue::clear);
+        [
+            &mut self.shrunk,
+            &mut self.fallen,
+            &mut self.changed,
+            &mut self.doubtful,
+            &mut self.lonely,
+        ]
+        .into_iter()
+        .for_each(Queue::clear);
     }
 
     /// Drops the states of `variable` that `keep` rejects.
@@ -106,9 +115,39 @@ impl Propagator {
             }
             self.restore_arcs(state, meter)?;
             if before - state.bound() <= (before - self.threshold) / LEAST_GAIN {
-                return Ok(());
+                if !self.eliminate_leaves(state, meter)? {
+                    return Ok(());
+                }
+                self.restore_arcs(state, meter)?;
             }
         }
+    }
+
+    /// Sets aside the variables that have no open factor, or one with a single other undecided variable.
+    /// That one takes over their scores. True if any did.
+    fn eliminate_leaves(&mut self, state: &mut State, meter: &mut Meter<'_>) -> Result<bool, Halt> {
+        // What the root concludes is never undone, and simplification has been there.
+        let (applies, mut has_moved) = (self.rules.leaves && !state.is_root(), false);
+        while applies && let Some(variable) = self.lonely.pop() {
+            if !state.is_undecided(variable) || state.live(variable) < 2 {
+                continue;
+            }
+            meter.count(8);
+            let factors = state.scores.incidence.of(variable).iter().map(|slot| slot.factor());
+            let mut open = factors.filter(|&factor| state.is_open(factor));
+            match (open.next(), open.next()) {
+                (None, _) => state.decide(variable),
+                (Some(factor), None) => {
+                    let Some(position) = state.sole_partner(factor, variable) else { continue };
+                    self.lonely.push(state.scores.network.graph.scope(factor)[position]);
+                    self.gather(state, factor, position, meter)?;
+                    state.hang(variable, factor);
+                    has_moved = true;
+                }
+                _ => {}
+            }
+        }
+        Ok(has_moved)
     }
 
     fn check(&self, state: &State) -> Result<(), Halt> {
@@ -178,6 +217,9 @@ impl Propagator {
                 let other = state.scores.network.graph.scope(factor)[position];
                 if state.is_undecided(other) {
                     meter.count(48 + state.scores.network.factor_work(factor));
+                    if is_decided {
+                        self.lonely.push(other);
+                    }
                     self.remember(state, other);
                     state.scores.collect(factor, position);
                     self.settle_if_changed(state, other, factor)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{FORBIDDEN, Reparameterization, Weight, is_forbidden};
+use nmrf_core::{FORBIDDEN, Reparameterization, Weight, is_forbidden, sum};
 
 /// What is derived from a variable's unary scores.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +41,8 @@ pub(super) struct State {
     weights: Vec<u64>,
     /// The total weight of each variable's open factors.
     weighted_degrees: Vec<u64>,
+    /// For a decided variable that was eliminated as a leaf, the factor that it hangs on.
+    stalks: Vec<Option<u32>>,
     levels: Vec<Level>,
     saved: Vec<Saved>,
     numbers: Vec<Weight>,
@@ -61,6 +63,7 @@ impl State {
             weighted_degrees: (0..count)
                 .map(|variable| scores.incidence.of(variable).len() as u64)
                 .collect(),
+            stalks: vec![None; count],
             levels: Vec::new(),
             saved: Vec::new(),
             numbers: Vec::new(),
@@ -115,8 +118,9 @@ impl State {
         self.open[factor] >= 2
     }
 
-    /// Notes that `variable` has one state left, and that its factors have taken that in.
+    /// Notes that the choice for `variable` is made, and that its factors have taken that in.
     pub fn decide(&mut self, variable: usize) {
+        self.stalks[variable] = None;
         self.undecided -= 1;
         let (place, last) = (self.places[variable], self.variables[self.undecided]);
         self.variables.swap(place as usize, self.undecided);
@@ -131,6 +135,39 @@ impl State {
                 });
             }
         }
+    }
+
+    /// Decides that `variable` will take the state that suits the rest of `factor` best.
+    pub fn hang(&mut self, variable: usize, factor: usize) {
+        self.decide(variable);
+        self.stalks[variable] = Some(factor as u32);
+    }
+
+    /// The position of the other undecided variable of `factor`, if there is just one beside `variable`.
+    pub fn sole_partner(&self, factor: usize, variable: usize) -> Option<usize> {
+        let mut scope = self.scores.network.graph.scope(factor).iter();
+        let is_partner = |&member: &usize| member != variable && self.is_undecided(member);
+        (self.open[factor] == 2).then(|| scope.position(is_partner)).flatten()
+    }
+
+    /// The choices, once all variables are decided. A leaf follows those that were decided after it.
+    pub fn assignment(&self) -> Vec<usize> {
+        let mut assignment = Vec::from_iter((0..self.variables.len()).map(|own| self.support(own)));
+        for variable in self.variables.iter().map(|&variable| variable as usize) {
+            let Some(factor) = self.stalks[variable] else { continue };
+            let network = &self.scores.network;
+            let best = network.live_states(variable).max_by_key(|&state| {
+                assignment[variable] = state;
+                let residual = self.scores.residual(factor as usize, &assignment);
+                sum(residual, network.unary(variable)[state])
+            });
+            assignment[variable] = best.unwrap_or(0);
+        }
+        assignment
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.levels.is_empty()
     }
 
     pub fn blame(&mut self, factor: usize) {

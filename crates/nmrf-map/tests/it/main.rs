@@ -16,7 +16,7 @@ fn instance(seed: u64) -> (Arc<Network>, Goal) {
     let rng = &mut Rng::with_seed(seed);
     let model = match seed % 4 {
         0 => spins(rng),
-        1 => families::exclusions(rng, 7, 3, 0.3),
+        1 => families::exclusions(rng, [7, 5][seed as usize / 4 % 2], 3, 0.3),
         _ => return with_arc(random_network(seed)),
     };
     let (network, quantization) = Network::from_model(&model, &Evidence::new());
