@@ -28,6 +28,8 @@ const FIRST_PASSES: u64 = 16;
 const MOST_HALVINGS: u32 = 3;
 /// Cuts need rounds of this many passes before their bound shows what they can do.
 const WARMING_PASSES: u64 = 256;
+/// A search often ends in a leap that its bound gave no sign of, so it has its full share of rounds below this effort.
+const LEAPING_EFFORT: u64 = 1 << 26;
 /// Mini-buckets are likely to succeed once exact elimination would take no more than this many rounds.
 const NEARLY_EXACT: f64 = 1000.0;
 /// Once the gap is this many times smaller, so much can be dropped that it pays to simplify again.
@@ -115,7 +117,12 @@ impl Portfolio<'_> {
         self.mini_buckets.iter_mut().for_each(|standing| standing.judge(goal, least, is_near));
         let is_warming = effort < WARMING_PASSES * self.network.work() as u64;
         for (Runner { stage, .. }, standing) in &mut self.runners {
-            standing.judge(goal, least, is_warming && *stage == Stage::Cuts);
+            let is_promising = match stage {
+                Stage::Cuts => is_warming,
+                Stage::Search => effort < LEAPING_EFFORT,
+                _ => false,
+            };
+            standing.judge(goal, least, is_promising);
         }
         self.runners.sort_by_key(|(_, standing)| standing.halvings);
     }
