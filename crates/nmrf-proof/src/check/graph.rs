@@ -4,7 +4,7 @@ use nmrf_core::Step;
 
 use super::problem::Problem;
 use super::reader::{Checked, Reader};
-use super::table::{FORBIDDEN, LOWEST};
+use super::table::{FORBIDDEN, LOWEST, union};
 
 /// `graph`, its steps, and `end`.
 pub fn reduce(problem: &mut Problem, reader: &mut Reader<'_>) -> Checked {
@@ -21,7 +21,7 @@ pub fn reduce(problem: &mut Problem, reader: &mut Reader<'_>) -> Checked {
             _ => return reader.reject("a factor is not an edge"),
         }
     }
-    neighbors.iter_mut().for_each(|own| own.sort_unstable());
+    let neighbors = Vec::from_iter(neighbors.iter().map(|own| union([own].into_iter())));
     let is_edge = |u: usize, v: &usize| neighbors[u].binary_search(v).is_ok();
     loop {
         match (reader.step()?, reader.distinct(weights.len())?.as_slice()) {

@@ -163,6 +163,9 @@ impl Problem {
         let index = self.read_factor(reader)?;
         let scope = &self.factor(index).scope;
         let (position, most) = (reader.index(scope.len())?, (1 << 59) / scope.len() as Score);
+        if self.factor(index).shifts.is_empty() {
+            reader.charge(scope.iter().map(|&own| self.domains[own]).sum())?;
+        }
         let mut amounts = self.unaries[scope[position]].clone();
         for amount in amounts.iter_mut().filter(|score| **score != FORBIDDEN) {
             *amount = reader.number()?;
@@ -223,7 +226,7 @@ impl Problem {
         reader.distinct(is_kept.len())?.into_iter().for_each(|index| is_kept[index] = true);
         reader.require(self.factors.iter().all(Option::is_some), "`restrict` must come first")?;
         for index in (0..is_kept.len()).filter(|&index| !is_kept[index]) {
-            reader.room += self.factor(index).own_size();
+            reader.room += self.factor(index).own_size() + self.factor(index).shifts.len();
             let entries = size(&self.factor(index).scope, &self.domains);
             reader.charge(entries)?;
             self.set_top(index, 0);
@@ -254,9 +257,10 @@ impl Problem {
         let bound = self.bound();
         self.dropped = self.dropped.max(narrow(bound + i128::from(least) - 1));
         for index in (0..is_kept.len()).filter(|&index| is_kept[index]) {
-            (0..self.factor(index).scope.len())
-                .for_each(|position| self.set_shifts(index, position, |_| 0));
-            self.factor_mut(index).shifts.clear();
+            let Factor { scope, shifts, .. } = self.factor(index);
+            let positions = 0..if shifts.is_empty() { 0 } else { scope.len() };
+            positions.for_each(|position| self.set_shifts(index, position, |_| 0));
+            reader.room += std::mem::take(&mut self.factor_mut(index).shifts).len();
             self.set_top(index, 0);
         }
         (self.is_shifted, self.stale) = (false, Vec::new());

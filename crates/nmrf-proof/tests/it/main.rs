@@ -120,6 +120,9 @@ fn a_clique_has_only_conflicts() {
 fn a_graph_loses_only_vertices_that_can_be_replaced() {
     shows(&rivals(), 1, "graph;exchange 0 1;exchange 1 2;end");
     shows(&rivals(), 1, "graph;clique 0 1 2;end");
+    let mut repeated = rivals();
+    repeated.add_shared_factor(&[1, 0], 3).unwrap();
+    shows(&repeated, 1, "graph;exchange 0 1;exchange 1 2;end");
     refused(&rivals(), 0, "graph;exchange 0 1;exchange 1 2;exchange 2 0;end", "may lose");
     refused(&rivals(), 0, "graph;clique 0;clique 1 2;end", "do not show the bound");
     refused(&triangle(), 1, "graph;clique 0 1 2;end", "not an edge");
