@@ -151,7 +151,7 @@ mod tests {
 
     #[test]
     fn exponentials_and_sums_match_the_standard_library() {
-        let mut rng = nmrf_testkit::Rng::with_seed(1);
+        let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..100_000 {
             let x = 708.0 * (2.0 * rng.f64() - 1.0).powi(5);
             assert!((exp(x) / x.exp() - 1.0).abs() < 1e-15, "{x}");

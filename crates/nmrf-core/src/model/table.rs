@@ -201,7 +201,7 @@ impl<'a> Table<'a> {
 
 #[cfg(test)]
 mod tests {
-    use nmrf_testkit::Rng;
+    use fastrand::Rng;
 
     use super::*;
 
