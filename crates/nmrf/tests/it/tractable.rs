@@ -95,6 +95,31 @@ fn matchings_take_no_other_stage() {
 }
 
 #[test]
+fn an_imperfect_graph_in_disguise_goes_to_the_solver_for_graphs() {
+    for seed in 0..6 {
+        let rng = &mut Rng::with_seed(seed);
+        let graph = random_graph(rng, 36, 0.3);
+        let model = tractable::forbidden_pairs(rng, &graph);
+        assert_eq!(route(rng, &model, false)[0], Stage::StableSet, "seed {seed}");
+    }
+}
+
+#[test]
+fn dense_forbidden_pairs_of_both_polarities_are_not_left_to_enumeration() {
+    for seed in 0..4 {
+        let rng = &mut Rng::with_seed(seed);
+        let graph = random_graph(rng, 44, 0.5);
+        let mut model = tractable::forbidden_pairs(rng, &graph);
+        for pair in [[0, 1], [2, 3], [4, 5]] {
+            model.add_factor(&pair, nmrf::Table::probabilities(&[1.0, 0.0, 1.0, 1.0])).unwrap();
+        }
+        let budget = Budget::default().with_tick_limit(1 << 29);
+        let outcome = nmrf::map(&model, &Evidence::new(), &Options::default(), &budget);
+        assert_eq!(outcome.status(), Status::Optimal, "seed {seed}");
+    }
+}
+
+#[test]
 fn perfect_nmrfs_are_solved_as_stable_sets() {
     for seed in 0..4 {
         let rng = &mut Rng::with_seed(seed);
