@@ -46,13 +46,15 @@ impl Proof {
     /// # Errors
     /// If the writer fails.
     pub fn write(&self, mut output: impl Write) -> io::Result<()> {
-        [self.head.as_bytes(), self.steps.as_bytes(), b"\n"]
-            .into_iter()
-            .try_for_each(|text| output.write_all(text))
+        self.text().into_iter().try_for_each(|text| output.write_all(text))
     }
 
     /// The text that [`write`](Self::write) writes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        [self.head.as_bytes(), self.steps.as_bytes(), b"\n"].concat()
+        self.text().concat()
+    }
+
+    fn text(&self) -> [&[u8]; 3] {
+        [self.head.as_bytes(), self.steps.as_bytes(), b"\n"]
     }
 }

@@ -33,10 +33,10 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
         let (slots, unary) = (incidence.of(variable), network.unary(variable));
         patience[variable] = 1 + slots.len() / 4;
         let live = network.live_states(variable).count();
-        let Some(rival) = (0..unary.len()).max_by_key(|&state| unary[state]).filter(|_| live > 1)
-        else {
+        if live <= 1 {
             continue;
-        };
+        }
+        let rival = network.best_state(variable);
         gains.clear();
         gains.extend(unary.iter().map(|score| score - unary[rival]));
         for &slot in slots {

@@ -77,9 +77,7 @@ impl MiniBuckets {
         for &variable in order {
             let mut parts = result.partition(variable, largest, &rank);
             meter.tick(64 * result.nodes[variable].inputs.len() * parts.len())?;
-            let part_of = |input| parts.iter().position(|part| part.factors.contains(input));
-            result.nodes[variable].parts =
-                result.nodes[variable].inputs.iter().flat_map(part_of).collect();
+
             result.pass_context_on(variable, &parts, &rank);
             result.match_moments(&mut parts, &mut bucket, meter)?;
             for part in parts {
@@ -101,25 +99,31 @@ impl MiniBuckets {
         }
     }
 
-    /// Puts each factor, largest first, into the part that it enlarges least.
-    fn partition(&self, variable: usize, largest: usize, rank: &[usize]) -> Vec<Part> {
+    /// Puts each factor, largest first, into the part that it enlarges least, and notes which that is.
+    fn partition(&mut self, variable: usize, largest: usize, rank: &[usize]) -> Vec<Part> {
         let size = |scope: &[usize]| table_size(self.graph.domains(), scope);
-        let mut factors = self.nodes[variable].inputs.clone();
-        factors.sort_by_key(|&factor| std::cmp::Reverse(size(self.graph.scope(factor))));
+        let mut factors = Vec::from_iter(self.nodes[variable].inputs.iter().copied().enumerate());
+        factors.sort_by_key(|&(_, factor)| std::cmp::Reverse(size(self.graph.scope(factor))));
+        let mut places = vec![0; factors.len()];
         let mut parts: Vec<Part> = Vec::new();
-        for factor in factors {
+        for (input, factor) in factors {
             let scope = self.graph.scope(factor);
             let joined = parts.iter().map(|part| union(&part.scope, scope, rank)).enumerate();
             let fitting = joined
                 .filter(|(index, joined)| size(joined) <= largest.max(size(&parts[*index].scope)));
             match fitting.min_by_key(|(index, joined)| size(joined) / size(&parts[*index].scope)) {
                 Some((index, joined)) => {
+                    places[input] = index;
                     parts[index].factors.push(factor);
                     parts[index].scope = joined;
                 }
-                None => parts.push(Part { factors: vec![factor], scope: union(scope, &[], rank) }),
+                None => {
+                    places[input] = parts.len();
+                    parts.push(Part { factors: vec![factor], scope: union(scope, &[], rank) });
+                }
             }
         }
+        self.nodes[variable].parts = places;
         parts
     }
 

@@ -2,7 +2,9 @@
 
 use std::convert::Infallible;
 
-use nmrf_core::{Budget, Evidence, Model, Network, Outcome, Quantization, Status, is_coarse};
+use nmrf_core::{
+    Budget, Evidence, Meter, Model, Network, Outcome, Quantization, Status, Weight, is_coarse,
+};
 
 use crate::binary::map_by_cuts;
 use crate::pipeline::Pipeline;
@@ -32,13 +34,22 @@ pub fn map(
         return outcome;
     }
     let Ok(outcome) = refined(model, evidence, budget, |network, quantization, budget| {
-        let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
-        let meter = &mut budget.meter();
-        let bracket = pipeline.solve_from_start(network, quantization.goal(), meter);
-        let outcome = quantization.outcome(model, bracket, pipeline.into_route());
-        Ok::<_, Infallible>(outcome.with_work(meter.work()))
+        Ok::<_, Infallible>(attempt(model, (network, quantization), options, &mut budget.meter()).0)
     });
     outcome
+}
+
+/// The pipeline's outcome for one network of `model`, and its bound in that network's scale.
+pub(crate) fn attempt(
+    model: &Model,
+    (network, quantization): (Network, Quantization),
+    options: &Options,
+    meter: &mut Meter<'_>,
+) -> (Outcome<Vec<usize>>, Weight) {
+    let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
+    let bracket = pipeline.solve_from_start(network, quantization.goal(), meter);
+    let bound = bracket.bound;
+    (quantization.outcome(model, bracket, pipeline.into_route()).with_work(meter.work()), bound)
 }
 
 /// Calls `solve` on the model's network, and again on finer ones while rounding is too coarse.
@@ -46,7 +57,7 @@ pub(crate) fn refined<E>(
     model: &Model,
     evidence: &Evidence,
     budget: &Budget,
-    solve: impl Fn(Network, Quantization, &Budget) -> Result<Outcome<Vec<usize>>, E>,
+    mut solve: impl FnMut(Network, Quantization, &Budget) -> Result<Outcome<Vec<usize>>, E>,
 ) -> Result<Outcome<Vec<usize>>, E> {
     let (network, quantization) = Network::from_model(model, evidence);
     // Huge penalties force a coarse scale, so first try to do without them.
@@ -66,11 +77,8 @@ pub(crate) fn refined<E>(
     while let Some(value) = outcome.value().map(|value| value.to_f64())
         && is_coarse(outcome.rounding(), value, COARSE)
         && !budget.is_exhausted()
+        && let Some(finer) = finer_above(model, evidence, value, outcome.rounding())
     {
-        let finer = Network::from_model_above(model, evidence, value);
-        if finer.1.rounding() > outcome.rounding() / 16.0 {
-            break;
-        }
         let coarse = outcome;
         outcome = solve(finer.0, finer.1, budget)?;
         if outcome.status() != Status::Optimal {
@@ -78,6 +86,17 @@ pub(crate) fn refined<E>(
         }
     }
     Ok(outcome)
+}
+
+/// The network of the assignments that score `least` or more, if its rounding is far below `rounding`.
+pub(crate) fn finer_above(
+    model: &Model,
+    evidence: &Evidence,
+    least: f64,
+    rounding: f64,
+) -> Option<(Network, Quantization)> {
+    Some(Network::from_model_above(model, evidence, least))
+        .filter(|finer| finer.1.rounding() <= rounding / 16.0)
 }
 
 /// The network in which huge penalties are forbidden, if they have made the scale coarse.

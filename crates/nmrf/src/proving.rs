@@ -1,14 +1,12 @@
 //! Answers that come with a proof.
 
-use std::cell::RefCell;
 use std::convert::Infallible;
 
-use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Weights};
+use nmrf_core::{Budget, Evidence, Meter, Model, Number, Outcome, Weights};
 use nmrf_graph::Graph;
 use nmrf_proof::{Proof, StableSetModel, UnprovableWeights};
 
-use crate::map::refined;
-use crate::pipeline::Pipeline;
+use crate::map::{attempt, refined};
 use crate::{Options, Technique};
 
 /// The techniques that do not say why their bounds hold.
@@ -48,22 +46,19 @@ pub fn map_with_proof(
     budget: &Budget,
 ) -> (Outcome<Vec<usize>>, Proof) {
     let options = SILENT.into_iter().fold(options.clone(), Options::without);
-    let attempts = RefCell::new(Vec::new());
+    let mut attempts = Vec::new();
     let Ok(outcome) = refined(model, evidence, budget, |network, quantization, budget| {
-        let mut pipeline = Pipeline::new(&options, Some(quantization.scale()));
-        let meter = &mut budget.meter().logged(true);
-        let (bracket, log) =
-            meter.apart(|meter| pipeline.solve_from_start(network, quantization.goal(), meter));
-        let steps = (bracket.bound, log);
-        let outcome = quantization.outcome(model, bracket, pipeline.into_route());
-        attempts.borrow_mut().push((outcome.bound().map(Number::to_f64), quantization, steps));
-        Ok::<_, Infallible>(outcome.with_work(meter.work()))
+        let solve =
+            |meter: &mut Meter<'_>| attempt(model, (network, quantization), &options, meter);
+        let ((outcome, bound), log) = budget.meter().logged(true).apart(solve);
+        attempts.push((outcome.bound().map(Number::to_f64), quantization, (bound, log)));
+        Ok::<_, Infallible>(outcome)
     });
     // An attempt without the huge penalties may be infeasible where the model is not.
     let bound = outcome.bound().map(Number::to_f64);
     let shows = |own: Option<f64>| own <= bound && own.is_some() == bound.is_some();
-    let attempt = attempts.into_inner().into_iter().rfind(|attempt| shows(attempt.0));
-    let (_, quantization, steps) = attempt.expect("the bound is that of an attempt");
+    let last = attempts.into_iter().rfind(|own| shows(own.0));
+    let (_, quantization, steps) = last.expect("the bound is that of an attempt");
     let proof = Proof::new((model, evidence), &outcome, &quantization, steps);
     (outcome, proof)
 }

@@ -34,9 +34,11 @@ impl Reparameterization {
     pub fn current_log(&mut self) -> Option<&mut Log> {
         let mut journal = self.journal.take()?;
         self.write_shifts(&journal.stale, &mut journal.log);
-        self.journal = Some(journal);
-        self.forget_shifts();
-        self.log()
+        for (factor, position) in journal.stale.drain(..) {
+            let slot = self.network.graph.slots(factor as usize).start + position as usize;
+            journal.is_stale[slot] = false;
+        }
+        Some(&mut self.journal.insert(journal).log)
     }
 
     /// The shifts that the log lacks, for an argument that may be given up.
@@ -44,17 +46,6 @@ impl Reparameterization {
         let mut log = Log::default();
         self.journal.iter().for_each(|journal| self.write_shifts(&journal.stale, &mut log));
         log
-    }
-
-    /// Notes that the shifts which the log lacks have been undone.
-    #[inline]
-    pub fn forget_shifts(&mut self) {
-        if let Some(journal) = &mut self.journal {
-            for (factor, position) in journal.stale.drain(..) {
-                let slot = self.network.graph.slots(factor as usize).start + position as usize;
-                journal.is_stale[slot] = false;
-            }
-        }
     }
 
     /// Logs that the states of `variable` that score `least` or less are about to be dropped.
@@ -65,10 +56,10 @@ impl Reparameterization {
             return;
         }
         self.current_log();
-        let (unary, log) = (self.network.unary(variable), self.journal.iter_mut());
-        for Journal { log, .. } in log.map(|journal| &mut **journal) {
+        if let Some(journal) = &mut self.journal {
+            let unary = self.network.unary(variable);
             let doomed = (0..unary.len()).filter(|&state| is_doomed(unary[state]));
-            log.step(Step::Drop).indices([variable]).optional(None).indices(doomed);
+            journal.log.step(Step::Drop).indices([variable]).optional(None).indices(doomed);
         }
     }
 

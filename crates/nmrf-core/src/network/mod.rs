@@ -137,6 +137,13 @@ impl Network {
         unary[state] = score;
     }
 
+    /// The last state of `variable` that has its best unary score.
+    #[inline]
+    pub fn best_state(&self, variable: usize) -> usize {
+        let unary = self.unary(variable);
+        (0..unary.len()).max_by_key(|&state| unary[state]).expect("a variable has a state")
+    }
+
     /// The states of `variable` that have not been dropped.
     #[inline]
     pub fn live_states(&self, variable: usize) -> impl Iterator<Item = usize> + Clone {

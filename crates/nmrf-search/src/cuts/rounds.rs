@@ -78,8 +78,6 @@ pub struct BranchAndCut<P> {
     contradiction: Option<usize>,
     /// The bound of the current node after each of its rounds.
     history: Vec<Weight>,
-    /// Whether an earlier round had a better bound than the last.
-    is_past_best: bool,
     fixes_columns: bool,
 }
 
@@ -94,7 +92,6 @@ impl<P: Polytope> BranchAndCut<P> {
             levels: Vec::new(),
             contradiction: None,
             history: Vec::new(),
-            is_past_best: false,
             fixes_columns: true,
         }
     }
@@ -117,10 +114,7 @@ impl<P: Polytope> BranchAndCut<P> {
     }
 
     /// Fixes the columns whose other end would take the relaxation's bound down by `gap` or more.
-    fn fix_by_reduced_cost(&mut self, gap: Weight, is_last_round: bool) {
-        if self.relaxation.recorder.is_some() && !self.log_fixings(gap, is_last_round) {
-            return;
-        }
+    fn fix_by_reduced_cost(&mut self, gap: Weight) {
         for column in 0..self.relaxation.column_count() {
             let reduced = self.relaxation.reduced_cost(column);
             if reduced.abs() >= gap && self.relaxation.fixed(column).is_none() {
@@ -129,8 +123,9 @@ impl<P: Polytope> BranchAndCut<P> {
         }
     }
 
-    /// Logs what reduced costs fix, unless that is too little to be worth it.
-    fn log_fixings(&mut self, gap: Weight, is_last_round: bool) -> bool {
+    /// Logs what reduced costs fix, unless that is too little to be worth it. If an earlier round
+    /// had a better bound, `is_past_best`, its multipliers are written first.
+    fn log_fixings(&mut self, gap: Weight, is_last_round: bool, is_past_best: bool) -> bool {
         let relaxation = &mut self.relaxation;
         let free = (0..relaxation.column_count()).filter(|&own| relaxation.fixed(own).is_none());
         let costs = free.clone().map(|column| (column, relaxation.reduced_cost(column)));
@@ -139,11 +134,7 @@ impl<P: Polytope> BranchAndCut<P> {
         let is_worth_it =
             !fixings.is_empty() && (is_last_round || WORTH_LOGGING * fixings.len() >= free.count());
         if is_worth_it {
-            relaxation
-                .recorder
-                .iter_mut()
-                .filter(|_| self.is_past_best)
-                .for_each(|own| _ = own.flush());
+            relaxation.recorder.iter_mut().filter(|_| is_past_best).for_each(|own| _ = own.flush());
             relaxation.remember();
             relaxation
                 .recorder
@@ -216,8 +207,8 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         let scaled = self.relaxation.bound(meter);
         let bound = self.history.last().map_or(Weight::MAX, |&last| last).min(scaled >> P::SHIFT);
         self.history.push(bound);
-        self.is_past_best = bound < scaled >> P::SHIFT;
-        if !self.is_past_best {
+        let is_past_best = bound < scaled >> P::SHIFT;
+        if !is_past_best {
             self.relaxation.remember();
         }
         if bound <= threshold {
@@ -225,8 +216,12 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
             return Ok(Evaluation::Pruned);
         }
         let is_last_round = self.has_tailed_off(threshold);
-        if self.fixes_columns {
-            self.fix_by_reduced_cost(scaled + 1 - ((threshold + 1) << P::SHIFT), is_last_round);
+        let gap = scaled + 1 - ((threshold + 1) << P::SHIFT);
+        if self.fixes_columns
+            && (self.relaxation.recorder.is_none()
+                || self.log_fixings(gap, is_last_round, is_past_best))
+        {
+            self.fix_by_reduced_cost(gap);
         }
         if !is_last_round {
             let found = self

@@ -199,10 +199,8 @@ impl Pipeline<'_> {
 
 /// An answer without messages: each variable's best state, annealed if there is time.
 fn guess(network: Network, mut goal: Goal, meter: &mut Meter<'_>) -> Answer {
-    let best_state = |variable| {
-        (0..network.domains()[variable]).max_by_key(|&state| network.unary(variable)[state])
-    };
-    let mut assignment: Vec<usize> = (0..network.variable_count()).flat_map(best_state).collect();
+    let mut assignment =
+        Vec::from_iter((0..network.variable_count()).map(|own| network.best_state(own)));
     let network = Arc::new(network);
     if !meter.is_stopped() {
         let mut annealing = Annealing::new(Arc::clone(&network));

@@ -23,6 +23,11 @@ pub(super) enum Folding {
 }
 
 impl Pipeline<'_> {
+    /// Whether blocks may be folded here. A proof has no step for that.
+    pub(super) fn may_fold(&self, meter: &Meter<'_>) -> bool {
+        self.depth < DEEPEST && !meter.is_logged() && self.options.uses(crate::Technique::Splitting)
+    }
+
     /// The answer for a connected `network`, or the network itself if no block was folded.
     pub(super) fn solve_by_blocks(
         &mut self,
@@ -32,11 +37,7 @@ impl Pipeline<'_> {
         folding: Folding,
         meter: &mut Meter<'_>,
     ) -> Result<Answer, Box<Network>> {
-        // A proof has no step for this.
-        if self.depth >= DEEPEST
-            || meter.is_logged()
-            || !self.options.uses(crate::Technique::Splitting)
-        {
+        if !self.may_fold(meter) {
             return Err(Box::new(network));
         }
         let least_outside =

@@ -167,7 +167,9 @@ impl Pipeline<'_> {
         };
         let (first_gap, mut effort) =
             (network.constant - goal.cutoff(), FIRST_PASSES * network.work() as u64);
-        let graph = Some(nmrf_reduce::variable_graph(&network))
+        let graph = self
+            .may_fold(meter)
+            .then(|| nmrf_reduce::variable_graph(&network))
             .filter(|graph| nmrf_graph::blocks(graph).len() > 1);
         loop {
             self.play_round(&mut portfolio, effort, meter);

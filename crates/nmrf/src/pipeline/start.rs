@@ -31,9 +31,12 @@ fn adapted(network: &Network, start: &[usize]) -> Vec<usize> {
         start.len() == domains.len() && start.iter().zip(domains).all(|(own, size)| own < size),
         "the start is not an assignment of this model"
     );
-    let adapt = |(variable, &state): (usize, &usize)| match network.unary(variable) {
-        unary if is_forbidden(unary[state]) => (0..unary.len()).max_by_key(|&own| unary[own]),
-        _ => Some(state),
+    let adapt = |(variable, &state): (usize, &usize)| {
+        if is_forbidden(network.unary(variable)[state]) {
+            network.best_state(variable)
+        } else {
+            state
+        }
     };
-    start.iter().enumerate().flat_map(adapt).collect()
+    start.iter().enumerate().map(adapt).collect()
 }

@@ -11,7 +11,7 @@ use nmrf_core::{Bracket, Budget, Evidence, Model, Network, Outcome, Quantization
 use nmrf_reduce::Change;
 
 use crate::Options;
-use crate::map::COARSE;
+use crate::map::{COARSE, finer_above};
 use search::Found;
 
 /// How many assignments the first search looks for, if it is not told, and the most if it is.
@@ -105,11 +105,8 @@ impl Ranking<'_> {
         // Huge penalties force a coarse scale. The leading assignments may be able to do without them.
         while let Some((least, leading)) = self.coarsely_ranked()
             && !budget.is_exhausted()
+            && let Some(finer) = finer_above(model, evidence, least, self.ready[0].rounding())
         {
-            let finer = Network::from_model_above(model, evidence, least);
-            if finer.1.rounding() > self.ready[0].rounding() / 16.0 {
-                break;
-            }
             let coarse = (std::mem::take(&mut self.ready), self.rest.take());
             self.search(finer, self.listed.len() + leading);
             // The finer network lacks the poorer assignments, so it says nothing of the end of the list.
