@@ -222,7 +222,9 @@ impl Problem {
 
     /// `apply LEAST FACTOR...`. Returns the bound from before the listed factors gave their shifts back.
     pub fn apply(&mut self, reader: &mut Reader<'_>) -> Checked<i128> {
-        let (least, mut is_kept) = (reader.number()?.max(LOWEST), vec![false; self.factors.len()]);
+        // Above 1, it would discard positive entries, which the bound does not cover.
+        let least = reader.number()?.clamp(LOWEST, 1);
+        let mut is_kept = vec![false; self.factors.len()];
         reader.distinct(is_kept.len())?.into_iter().for_each(|index| is_kept[index] = true);
         reader.require(self.factors.iter().all(Option::is_some), "`restrict` must come first")?;
         for index in (0..is_kept.len()).filter(|&index| !is_kept[index]) {

@@ -89,6 +89,14 @@ fn shifts_may_not_make_an_entry_positive() {
 }
 
 #[test]
+fn a_positive_least_does_not_hide_positive_entries() {
+    let shifts = "shift 0 0 TWO TWO;shift 1 0 TWO TWO;shift 2 0 TWO TWO";
+    refused(&triangle(), 1, &format!("{shifts};apply {}", 2 * ONE + 1), "positive");
+    // A solver writes one when it wants nothing that the problem has left.
+    shows(&triangle(), 3, "apply TWO");
+}
+
+#[test]
 fn parts_share_nothing() {
     let part = "part 3 0 1 2 0 1 2;eliminate 0 1 2;eliminate 1 2;end";
     shows(&triangle(), 2, &format!("split;{part};end"));
