@@ -23,7 +23,7 @@ pub fn add_dense(model: &mut Model, scope: &[usize], entry: impl FnMut(usize) ->
 }
 
 /// The pairs of neighbours in a square grid.
-pub fn grid_edges(side: usize) -> impl Iterator<Item = [usize; 2]> {
+pub fn grid_edges(side: usize) -> impl Iterator<Item = [usize; 2]> + Clone {
     (0..side * side).flat_map(move |at| {
         let right = (at % side + 1 < side).then_some([at, at + 1]);
         right.into_iter().chain((at + side < side * side).then_some([at, at + side]))

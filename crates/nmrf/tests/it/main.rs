@@ -1,5 +1,6 @@
 //! The whole pipeline, through the facade.
 
+mod effort;
 mod enumeration;
 mod explain;
 mod faults;
