@@ -42,8 +42,10 @@ pub fn with_megabytes(budget: Budget, megabytes: Option<usize>) -> Budget {
 impl SolveArgs {
     /// The time and the memory of a command that began at `began`.
     pub fn limits(&self, began: Instant) -> Budget {
-        let left = self.time_limit.map(|limit| limit.saturating_sub(began.elapsed()));
-        let budget = left.into_iter().fold(Budget::default(), Budget::with_time_limit);
+        let budget = match self.time_limit.and_then(|limit| began.checked_add(limit)) {
+            Some(deadline) => Budget::default().with_deadline(deadline),
+            None => Budget::default(),
+        };
         with_megabytes(budget, self.memory_limit)
     }
 

@@ -1,12 +1,14 @@
 //! What a long call may spend, and the meter that counts its work.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::Log;
+use crate::pool::{Crew, Pool};
 
 /// A switch that stops solvers from another thread or a signal handler. Clones share the switch.
 #[derive(Clone, Debug, Default)]
@@ -33,26 +35,40 @@ pub struct Progress {
     pub bound: f64,
 }
 
-/// The time, memory and threads that a call may use. Clones share the deadline and the interrupt.
+/// The time, memory and threads that a call may use. Clones share the interrupt and the threads.
 ///
-/// A call that runs out returns its best solution and bound; it does not fail.
+/// A call that runs out returns its best solution and bound; it does not fail. A budget can be kept
+/// for any number of calls: a [time limit](Self::with_time_limit) is for each of them, and a
+/// [deadline](Self::with_deadline) is for all together.
 #[derive(Clone)]
 pub struct Budget {
+    /// `None` once the budget has been started, when the limit is part of the deadline.
+    time_limit: Option<TimeLimit>,
     deadline: Option<Instant>,
     memory: usize,
     threads: NonZeroUsize,
+    pool: Option<Arc<Pool>>,
     interrupt: Interrupt,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     ticks: u64,
+}
+
+#[derive(Clone)]
+struct TimeLimit {
+    length: Duration,
+    /// How often it has been counted from the present: see [`Budget::starts`].
+    starts: Arc<AtomicUsize>,
 }
 
 impl Default for Budget {
     /// No time limit, one thread, and 2 GiB of working memory.
     fn default() -> Self {
         Self {
+            time_limit: None,
             deadline: None,
             memory: 1 << 31,
             threads: NonZeroUsize::MIN,
+            pool: None,
             interrupt: Interrupt::default(),
             progress: None,
             ticks: u64::MAX,
@@ -61,23 +77,52 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// Ends the budget `limit` from now.
+    /// Gives each call this long, from its own start. An iterator that takes a budget counts as one
+    /// call from when it is made, and so does a [`meter`](Self::meter).
     #[must_use]
     pub fn with_time_limit(self, limit: Duration) -> Self {
-        Self { deadline: Instant::now().checked_add(limit), ..self }
+        Self { time_limit: Some(TimeLimit { length: limit, starts: Arc::default() }), ..self }
     }
 
-    /// The same budget with only this `fraction` of the time that is left, if it has a deadline.
+    /// Ends every call at `deadline`, or at its time limit if that comes first.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// The same budget with its time limit turned into a deadline, counted from now, so that several
+    /// calls share it. Starting it again changes nothing.
+    ///
+    /// A function that uses its budget more than once begins with this.
+    #[must_use]
+    pub fn start(&self) -> Self {
+        Self { time_limit: None, deadline: self.end(), ..self.clone() }
+    }
+
+    /// When a call that began now would have to end.
+    fn end(&self) -> Option<Instant> {
+        let Some(limit) = &self.time_limit else { return self.deadline };
+        limit.starts.fetch_add(1, Ordering::Relaxed);
+        [self.deadline, Instant::now().checked_add(limit.length)].into_iter().flatten().min()
+    }
+
+    /// How often the time limit has been counted afresh. Tests require once for each public call.
+    #[doc(hidden)]
+    pub fn starts(&self) -> usize {
+        self.time_limit.as_ref().map_or(0, |limit| limit.starts.load(Ordering::Relaxed))
+    }
+
+    /// The same budget, [started](Self::start), with only this `fraction` of the time that is left.
     ///
     /// # Panics
     /// If `fraction` is not between 0 and 1.
     #[must_use]
     pub fn share(&self, fraction: f64) -> Self {
         assert!((0.0..=1.0).contains(&fraction), "a share is between 0 and 1");
-        let seconds = |left: Duration| {
-            Duration::try_from_secs_f64(left.as_secs_f64() * fraction).unwrap_or(left)
-        };
-        self.remaining().map(seconds).into_iter().fold(self.clone(), Self::with_time_limit)
+        let started = self.start();
+        let Some(left) = started.remaining() else { return started };
+        let share = Duration::try_from_secs_f64(left.as_secs_f64() * fraction).unwrap_or(left);
+        started.with_time_limit(share).start()
     }
 
     /// Caps the bytes that a solver allocates beyond its working copy of the input.
@@ -87,9 +132,12 @@ impl Budget {
     }
 
     /// Lets solvers use this many threads. With more than one, ties may be broken differently each run.
+    ///
+    /// The threads start when a solver first needs them, and end with the budget's last clone. If the
+    /// system refuses them, the calling thread does all the work.
     #[must_use]
     pub fn with_threads(self, threads: NonZeroUsize) -> Self {
-        Self { threads, ..self }
+        Self { threads, pool: Some(Arc::new(Pool::new(threads.get()))), ..self }
     }
 
     /// Ends the budget when `interrupt` is triggered.
@@ -128,12 +176,21 @@ impl Budget {
         self.threads.get()
     }
 
-    /// The time until the deadline, if there is one.
-    pub fn remaining(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    /// Up to `wanted` of the budget's threads, to work beside the calling one.
+    #[doc(hidden)]
+    pub fn crew(&self, wanted: usize) -> Crew {
+        match &self.pool {
+            Some(pool) => pool.crew(wanted.min(self.threads() - 1)),
+            None => Crew::default(),
+        }
     }
 
-    /// Whether the deadline has passed or the interrupt was triggered. Inner loops use a [`Meter`].
+    /// The time that a call would have if it began now, unless that is endless.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.end().map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// Whether no time [remains](Self::remaining) or the interrupt was triggered. Inner loops use a [`Meter`].
     pub fn is_exhausted(&self) -> bool {
         self.interrupt.is_triggered() || self.remaining().is_some_and(|left| left.is_zero())
     }
@@ -145,10 +202,11 @@ impl Budget {
         }
     }
 
-    /// A meter for one thread's work under this budget.
+    /// A meter for one thread's work under this budget. The time limit counts from now.
     pub fn meter(&self) -> Meter<'_> {
+        let is_started = self.time_limit.is_none();
         Meter {
-            budget: self,
+            budget: if is_started { Cow::Borrowed(self) } else { Cow::Owned(self.start()) },
             work: 0,
             limit: u64::MAX,
             log: None,
@@ -162,6 +220,7 @@ impl Budget {
 impl fmt::Debug for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Budget")
+            .field("time_limit", &self.time_limit.as_ref().map(|limit| limit.length))
             .field("deadline", &self.deadline)
             .field("memory", &self.memory)
             .field("threads", &self.threads)
@@ -179,7 +238,7 @@ pub struct Stopped;
 /// Solvers divide their effort by ticks, so a run that ends by itself never depends on the clock.
 #[derive(Debug)]
 pub struct Meter<'a> {
-    budget: &'a Budget,
+    budget: Cow<'a, Budget>,
     work: u64,
     limit: u64,
     next_check: u64,
@@ -189,13 +248,13 @@ pub struct Meter<'a> {
     log: Option<Log>,
 }
 
-impl<'a> Meter<'a> {
+impl Meter<'_> {
     /// Ticks between two looks at the clock.
     const CHECK_INTERVAL: u64 = 1 << 16;
 
-    /// The budget that this meter watches.
-    pub fn budget(&self) -> &'a Budget {
-        self.budget
+    /// The budget that this meter watches, [started](Budget::start) when the meter was made.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     /// The threads that the current task may use.
@@ -225,7 +284,7 @@ impl<'a> Meter<'a> {
         }
         let outer = self.team.replace(Interrupt::default());
         let (team, log) = (self.team.clone(), self.is_logged().then(Log::default));
-        let mut fork = Self { threads: 1, team, log, ..*self };
+        let mut fork = Self { budget: self.budget.clone(), threads: 1, team, log, ..*self };
         self.threads -= 1;
         let results = std::thread::scope(|scope| {
             let side = scope.spawn(|| side(&mut fork));
@@ -342,6 +401,23 @@ mod tests {
         assert!(!clone.meter().is_stopped());
         interrupt.trigger();
         assert!(budget.is_exhausted() && clone.meter().is_stopped());
+    }
+
+    #[test]
+    fn a_time_limit_is_for_each_call_and_a_deadline_for_all() {
+        let limit = Duration::from_secs(3600);
+        let budget = Budget::default().with_time_limit(limit);
+        let first = budget.start();
+        std::thread::sleep(Duration::from_millis(1));
+        let now = Instant::now();
+        assert!(first.deadline < Some(now + limit));
+        assert!(budget.meter().budget().deadline >= Some(now + limit));
+        assert_eq!(first.start().meter().budget().deadline, first.deadline);
+        assert!(budget.share(0.5).deadline < first.deadline);
+
+        let late = budget.with_deadline(now);
+        assert!(late.is_exhausted() && late.meter().is_stopped());
+        assert!(late.with_deadline(now + 9 * limit).remaining() <= Some(limit));
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod marginals;
 mod model;
 mod network;
 mod outcome;
+mod pool;
 pub mod semiring;
 mod weight;
 
@@ -27,4 +28,6 @@ pub use network::{
     sum,
 };
 pub use outcome::{Number, Outcome, RELATIVE_GAP, Route, Stage, Status};
+#[doc(hidden)]
+pub use pool::Crew;
 pub use weight::{Scale, Weight, WeightError, Weights, accurate_sum};

@@ -81,6 +81,7 @@ fn with<G: Source, T>(source: G, task: impl FnOnce(&Graph, &dyn Fn(usize) -> G::
 
 /// Whether the graph is perfect, and why: see [`crate::recognize`].
 pub fn recognize<G: Source>(source: G, budget: &Budget) -> Perfection<G::NodeId> {
+    let budget = &budget.start();
     with(source, |graph, id| crate::recognize(graph, budget).map(id))
 }
 
@@ -93,6 +94,7 @@ pub fn certify<G: Source>(
     class: Class,
     budget: &Budget,
 ) -> Result<Option<Certificate<G::NodeId>>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| Ok(class.certify(graph, budget)?.map(|c| c.map(id))))
 }
 
@@ -105,12 +107,14 @@ pub fn maximal_cliques<G: Source, B>(
     budget: &Budget,
     visit: impl FnMut(&[G::NodeId]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
+    let budget = &budget.start();
     let labeled = Labeled::new(source);
     crate::maximal_cliques(labeled.graph(), budget, labeled.visitor(visit))
 }
 
 /// Counts the maximal cliques: see [`crate::count_maximal_cliques`].
 pub fn count_maximal_cliques(source: impl Source, budget: &Budget) -> CliqueCount {
+    let budget = &budget.start();
     crate::count_maximal_cliques(Labeled::new(source).graph(), budget)
 }
 
@@ -124,6 +128,7 @@ pub fn holes<G: Source, B>(
     budget: &Budget,
     visit: impl FnMut(&[G::NodeId]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
+    let budget = &budget.start();
     let labeled = Labeled::new(source);
     crate::holes(labeled.graph(), lengths, budget, labeled.visitor(visit))
 }
@@ -141,6 +146,7 @@ pub fn find_odd_hole<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<Hole<G::NodeId>>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| Ok(crate::find_odd_hole(graph, budget)?.map(|h| h.map(id))))
 }
 
@@ -152,6 +158,7 @@ pub fn find_odd_antihole<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<Hole<G::NodeId>>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| Ok(crate::find_odd_antihole(graph, budget)?.map(|hole| hole.map(id))))
 }
 
@@ -170,6 +177,7 @@ pub fn blocks<G: Source>(source: G) -> Vec<Piece<G::NodeId>> {
 /// # Errors
 /// If the budget runs out.
 pub fn atoms<G: Source>(source: G, budget: &Budget) -> Result<Vec<Piece<G::NodeId>>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| {
         Ok(crate::atoms(graph, budget)?.iter().map(|piece| piece.map(id)).collect())
     })
@@ -180,6 +188,7 @@ pub fn atoms<G: Source>(source: G, budget: &Budget) -> Result<Vec<Piece<G::NodeI
 /// # Errors
 /// If the budget runs out.
 pub fn modules<G: Source>(source: G, budget: &Budget) -> Result<ModuleTree<G::NodeId>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| Ok(ModuleTree::new(graph, budget)?.map(id)))
 }
 
@@ -191,6 +200,7 @@ pub fn find_two_join<G: Source>(
     source: G,
     budget: &Budget,
 ) -> Result<Option<TwoJoin<G::NodeId>>, Stopped> {
+    let budget = &budget.start();
     with(source, |graph, id| Ok(crate::find_two_join(graph, budget)?.map(|j| j.map(id))))
 }
 

@@ -31,13 +31,13 @@ const LONGEST_LIFE: usize = 40;
 /// The multiple of the residual by which a plain step moves. Anything below two converges.
 const RELAXATION: f64 = 1.8;
 
-pub(crate) struct Admm {
+pub(crate) struct Admm<'a> {
     /// The lower triangle by columns, scaled so that its norm is the matrix's.
     point: Vec<f64>,
     residual: Vec<f64>,
     step: f64,
     anderson: Anderson,
-    cone: Cone,
+    cone: Cone<'a>,
     whole: Matrix,
     positive: Matrix,
     iterations: usize,
@@ -49,8 +49,8 @@ pub(crate) struct Admm {
     next_balancing: usize,
 }
 
-impl Admm {
-    pub fn new(certifier: &Certifier<'_>, memory: usize) -> Self {
+impl<'a> Admm<'a> {
+    pub fn new(certifier: &Certifier<'a>, memory: usize) -> Self {
         let (graph, roots, order) = (certifier.graph, &certifier.roots, certifier.order());
         let guess = 2.0 * certifier.lower;
         let step = 1.0 / (order as f64 * guess);

@@ -30,7 +30,7 @@ pub(crate) struct Certifier<'a> {
     pub total: f64,
     pub lower: f64,
     pub upper: f64,
-    pub dense: Dense,
+    pub dense: Dense<'a>,
     listener: &'a dyn Fn(f64, f64),
     /// The square root of the user's weight that became one.
     root_unit: f64,
@@ -47,7 +47,7 @@ impl<'a> Certifier<'a> {
         graph: &'a Graph,
         weights: impl Iterator<Item = f64>,
         target: Target,
-        dense: Dense,
+        dense: Dense<'a>,
         listener: &'a dyn Fn(f64, f64),
     ) -> Self {
         let roots: Vec<f64> = weights.map(f64::sqrt).collect();

@@ -18,8 +18,8 @@ pub(crate) fn eigen_flops(order: usize) -> f64 {
     (7.0 * order + 3000.0) * order * order
 }
 
-pub(crate) struct Cone {
-    dense: Dense,
+pub(crate) struct Cone<'a> {
+    dense: Dense<'a>,
     vectors: Matrix,
     /// The eigenvalues of one sign, whichever has fewer.
     fewer: Range<usize>,
@@ -30,8 +30,8 @@ pub(crate) struct Cone {
     pub balance: f64,
 }
 
-impl Cone {
-    pub fn new(order: usize, dense: Dense) -> Self {
+impl<'a> Cone<'a> {
+    pub fn new(order: usize, dense: Dense<'a>) -> Self {
         let (vectors, factors) = (Matrix::zeros(order, order), Matrix::zeros(order, 0));
         Self { dense, vectors, fewer: 0..0, is_positive: true, factors, balance: 1.0 }
     }

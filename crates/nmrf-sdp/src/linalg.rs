@@ -105,7 +105,8 @@ pub(crate) fn solve_cholesky(factor: &Matrix, right_side: &mut [f64]) {
 
 /// The operations that take cubic time, on the threads of a budget.
 #[derive(Clone, Copy)]
-pub(crate) struct Dense {
+pub(crate) struct Dense<'a> {
+    budget: &'a Budget,
     threads: usize,
     /// The seconds that one operation takes, or zero if no deadline can be missed by much.
     pace: f64,
@@ -113,12 +114,12 @@ pub(crate) struct Dense {
     reserve: f64,
 }
 
-impl Dense {
+impl<'a> Dense<'a> {
     /// For matrices of `order` rows. If they are large and there is a deadline, it times a smaller one.
-    pub fn new(order: usize, budget: &Budget) -> Self {
+    pub fn new(order: usize, threads: usize, budget: &'a Budget) -> Self {
         // Certifying takes about as long as an eigendecomposition.
         let reserve = eigen_flops(order);
-        let mut dense = Self { threads: budget.threads(), pace: 0.0, reserve };
+        let mut dense = Self { budget, threads, pace: 0.0, reserve };
         if order >= SLOW_ORDER && budget.remaining().is_some() && !budget.is_exhausted() {
             let small = (order / 4).min(SLOW_ORDER);
             let matrix = Matrix::from_fn(small, small, |u, v| ((u * v) as f64).sqrt().fract());
@@ -142,7 +143,9 @@ impl Dense {
 
     /// Counts a step of `flops` operations, unless there is no time to take it.
     pub fn spend(self, flops: f64, meter: &mut Meter<'_>) -> Result<(), Stopped> {
-        self.has_time(flops, meter).then_some(()).ok_or(Stopped)?;
+        if !self.has_time(flops, meter) {
+            return Err(Stopped);
+        }
         Self::count(flops, meter);
         meter.tick(0)
     }
@@ -151,18 +154,18 @@ impl Dense {
         meter.count(flops as usize / FLOPS_PER_TICK);
     }
 
-    fn par(self, order: usize) -> Par {
-        if self.threads > 1 && order >= PARALLEL_ORDER {
-            Par::rayon(self.threads)
-        } else {
-            Par::Seq
-        }
+    /// Runs `operation`, on matrices of `order` rows, with the parallelism that it may use.
+    fn run<T: Send>(self, order: usize, operation: impl FnOnce(Par) -> T + Send) -> T {
+        let helpers = if order >= PARALLEL_ORDER { self.threads - 1 } else { 0 };
+        let par = |threads| if threads > 1 { Par::rayon(threads) } else { Par::Seq };
+        self.budget.crew(helpers).install(|threads| operation(par(threads)))
     }
 
     /// Sets `target` to `left` times the transpose of `right`.
     pub fn times_transposed(self, target: &mut Matrix, left: &Matrix, right: &Matrix) {
-        let par = self.par(left.nrows());
-        matmul(view_mut(target), Accum::Replace, view(left), view(right).transpose(), 1.0, par);
+        self.run(left.nrows(), |par| {
+            matmul(view_mut(target), Accum::Replace, view(left), view(right).transpose(), 1.0, par);
+        });
     }
 
     /// For the symmetric `matrix`, an orthonormal `basis` and some of its `columns`, `S`, sets the
@@ -176,47 +179,26 @@ impl Dense {
         columns: Range<usize>,
         factors: &Matrix,
     ) {
-        let (par, count) = (self.par(matrix.nrows()), columns.len());
+        let count = columns.len();
         let (basis, mut image) = (view(basis), Matrix::zeros(matrix.nrows(), count));
         let part = basis.subcols(columns.start, count);
-        matmul(view_mut(&mut image), Accum::Replace, view(matrix), part, 1.0, par);
-        matmul(
-            view_mut(target).subcols_mut(0, count),
-            Accum::Replace,
-            basis.transpose(),
-            view(&image),
-            1.0,
-            par,
-        );
-        target
-            .as_mut_slice()
-            .iter_mut()
-            .zip(factors.as_slice())
-            .for_each(|(entry, factor)| *entry *= factor);
-        matmul(
-            view_mut(&mut image),
-            Accum::Replace,
-            basis,
-            view(target).subcols(0, count),
-            1.0,
-            par,
-        );
-        let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-        for (accum, left, right) in
-            [(Accum::Replace, view(&image), part), (Accum::Add, part, view(&image))]
-        {
-            triangular::matmul(
-                view_mut(target),
-                lower,
-                accum,
-                left,
-                full,
-                right.transpose(),
-                full,
-                1.0,
-                par,
-            );
-        }
+        self.run(matrix.nrows(), |par| {
+            matmul(view_mut(&mut image), Accum::Replace, view(matrix), part, 1.0, par);
+            let coordinates = view_mut(target).subcols_mut(0, count);
+            matmul(coordinates, Accum::Replace, basis.transpose(), view(&image), 1.0, par);
+            for (entry, factor) in target.as_mut_slice().iter_mut().zip(factors.as_slice()) {
+                *entry *= factor;
+            }
+            let coordinates = view(target).subcols(0, count);
+            matmul(view_mut(&mut image), Accum::Replace, basis, coordinates, 1.0, par);
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            for (accum, left, right) in
+                [(Accum::Replace, view(&image), part), (Accum::Add, part, view(&image))]
+            {
+                let (target, right) = (view_mut(target), right.transpose());
+                triangular::matmul(target, lower, accum, left, full, right, full, 1.0, par);
+            }
+        });
     }
 
     /// Puts `factor` times `half halfᵀ` in the lower triangle of `target`.
@@ -228,18 +210,11 @@ impl Dense {
         shape: BlockStructure,
         factor: f64,
     ) {
-        let (lower, par) = (BlockStructure::TriangularLower, self.par(half.nrows()));
-        triangular::matmul(
-            target,
-            lower,
-            accum,
-            half,
-            shape,
-            half.transpose(),
-            shape.transpose(),
-            factor,
-            par,
-        );
+        let lower = BlockStructure::TriangularLower;
+        let (right, right_shape) = (half.transpose(), shape.transpose());
+        self.run(half.nrows(), |par| {
+            triangular::matmul(target, lower, accum, half, shape, right, right_shape, factor, par);
+        });
     }
 
     /// Replaces the lower triangle of `matrix` by its Cholesky factor. False if it is not positive definite.
@@ -248,15 +223,21 @@ impl Dense {
     }
 
     fn cholesky_block(self, block: MatMut<'_, f64>) -> bool {
-        let (order, par) = (block.nrows(), self.par(block.nrows()));
-        let mut buffer = MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(
-            order,
-            par,
-            Default::default(),
-        ));
-        let stack = MemStack::new(&mut buffer);
-        llt::factor::cholesky_in_place(block, Default::default(), par, stack, Default::default())
+        let order = block.nrows();
+        self.run(order, |par| {
+            let scratch =
+                llt::factor::cholesky_in_place_scratch::<f64>(order, par, Default::default());
+            let mut buffer = MemBuffer::new(scratch);
+            let stack = MemStack::new(&mut buffer);
+            llt::factor::cholesky_in_place(
+                block,
+                Default::default(),
+                par,
+                stack,
+                Default::default(),
+            )
             .is_ok()
+        })
     }
 
     /// [`cholesky`](Self::cholesky) a panel at a time, for a matrix so large that the budget may end meanwhile.
@@ -273,8 +254,9 @@ impl Dense {
             if !self.cholesky_block(corner.rb_mut()) {
                 return Ok(false);
             }
-            let par = self.par(panel.nrows());
-            solve_lower_triangular_in_place(corner.rb(), panel.rb_mut().transpose_mut(), par);
+            self.run(panel.nrows(), |par| {
+                solve_lower_triangular_in_place(corner.rb(), panel.rb_mut().transpose_mut(), par);
+            });
             self.lower_product(
                 trailing.rb_mut(),
                 Accum::Add,
@@ -289,7 +271,9 @@ impl Dense {
 
     /// Sets the lower triangle of `target` to the inverse of the lower triangle of `factor`.
     pub fn invert_lower(self, target: &mut Matrix, factor: &Matrix) {
-        invert_lower_triangular(view_mut(target), view(factor), self.par(factor.nrows()));
+        self.run(factor.nrows(), |par| {
+            invert_lower_triangular(view_mut(target), view(factor), par)
+        });
     }
 
     /// Sets `target` to `Rᵀ R`, for the lower triangle `R` of `root`.
@@ -302,24 +286,20 @@ impl Dense {
     /// The eigenvalues, in ascending order, of the symmetric matrix with this lower triangle, and
     /// its eigenvectors if there is a place for them. `None` if the iteration does not converge.
     pub fn eigen(self, matrix: &Matrix, vectors: Option<&mut Matrix>) -> Option<Vec<f64>> {
-        let (order, par) = (matrix.nrows(), self.par(matrix.nrows()));
+        let order = matrix.nrows();
         let wanted =
             if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
         let mut params = <SelfAdjointEvdParams as Auto<f64>>::auto();
         params.recursion_threshold = 48;
-        let mut buffer =
-            MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(order, wanted, par, params.into()));
         let mut values = vec![0.0; order];
-        let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut buffer));
-        evd::self_adjoint_evd(
-            view(matrix),
-            diagonal,
-            vectors.map(view_mut),
-            par,
-            stack,
-            params.into(),
-        )
-        .ok()?;
+        let (diagonal, vectors) = (DiagMut::from_slice_mut(&mut values), vectors.map(view_mut));
+        let result = self.run(order, |par| {
+            let scratch = evd::self_adjoint_evd_scratch::<f64>(order, wanted, par, params.into());
+            let mut buffer = MemBuffer::new(scratch);
+            let stack = MemStack::new(&mut buffer);
+            evd::self_adjoint_evd(view(matrix), diagonal, vectors, par, stack, params.into())
+        });
+        result.ok()?;
         values.iter().all(|value| value.is_finite()).then_some(values)
     }
 }

@@ -168,6 +168,7 @@ pub fn theta_metered(
         components: Vec::new(),
     };
     let mut waiting: f64 = live.iter().map(|&vertex| weight(vertex)).sum();
+    let budget = meter.budget().clone();
     for part in parts {
         let vertices: Vec<usize> = part.into_iter().map(|at| live[at]).collect();
         let own = graph.induced(&vertices);
@@ -175,7 +176,7 @@ pub fn theta_metered(
         waiting -= weights.clone().sum::<f64>();
         let report =
             |lower, upper| listener(found.lower + lower, found.upper + upper + waiting.max(0.0));
-        let dense = Dense::new(vertices.len(), meter.budget());
+        let dense = Dense::new(vertices.len(), meter.threads(), &budget);
         let mut certifier = Certifier::new(&own, weights, target, dense, &report);
         match options.solver {
             _ if certifier.is_done() => {}

@@ -120,7 +120,7 @@ impl<P: Problem> Search<P> {
         meter: &mut Meter<'_>,
         listener: &Listener<'_>,
     ) {
-        let budget = meter.budget();
+        let budget = &meter.budget().clone();
         while self.workers.len() < meter.threads() {
             self.workers.push(self.workers[0].clone());
         }

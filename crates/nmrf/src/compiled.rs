@@ -72,7 +72,7 @@ fn solve(
     route: &mut Route,
     meter: &mut Meter<'_>,
 ) -> Result<Bracket<Vec<usize>>, StableSetError> {
-    let budget = meter.budget();
+    let budget = &meter.budget().clone();
     let compiled = Nmrf::pruned(network, &Pruning::for_scores(quantization), meter)
         .and_then(|nmrf| Ok((nmrf.graph(meter)?, nmrf)));
     let (graph, nmrf) = match compiled {

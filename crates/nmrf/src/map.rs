@@ -27,6 +27,7 @@ pub fn map(
     options: &Options,
     budget: &Budget,
 ) -> Outcome<Vec<usize>> {
+    let budget = &budget.start();
     if options.uses(Technique::MinCut)
         && let Some(outcome) = map_by_cuts(model, evidence, budget)
         && options.accepts(&outcome)
@@ -59,6 +60,7 @@ pub(crate) fn refined<E>(
     budget: &Budget,
     mut solve: impl FnMut(Network, Quantization, &Budget) -> Result<Outcome<Vec<usize>>, E>,
 ) -> Result<Outcome<Vec<usize>>, E> {
+    let budget = &budget.start();
     let (network, quantization) = Network::from_model(model, evidence);
     // Huge penalties force a coarse scale, so first try to do without them.
     let mut outcome = match harden(model, evidence, (&network, &quantization)) {

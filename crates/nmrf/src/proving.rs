@@ -77,6 +77,7 @@ pub fn stable_set_with_proof(
     weights: &Weights,
     budget: &Budget,
 ) -> Result<(Outcome<Vec<usize>>, Proof), UnprovableWeights> {
+    let budget = &budget.start();
     assert_eq!(graph.vertex_count(), weights.len(), "one weight for each vertex");
     let problem = StableSetModel::new(weights, graph.edges())?;
     let (outcome, proof) =

@@ -34,7 +34,7 @@ impl Limits {
     pub fn time<T>(self, task: impl FnOnce(&Budget) -> T) -> (T, f64) {
         let limit = Duration::from_secs(self.seconds.into());
         let budget = Budget::default().with_time_limit(limit).with_threads(self.threads);
-        self.clock(Whose::Own, || task(&budget))
+        self.clock(Whose::Own, || task(&budget.start()))
     }
 
     /// What `command` printed, unless that was redirected, and its seconds.

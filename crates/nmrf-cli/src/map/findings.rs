@@ -41,7 +41,8 @@ impl Findings {
     ) -> Self {
         let grace = Budget::default()
             .with_memory_limit(budget.memory())
-            .with_time_limit((spent / GRACE.0).max(GRACE.1));
+            .with_time_limit((spent / GRACE.0).max(GRACE.1))
+            .start();
         let budget = if budget.is_exhausted() { &grace } else { budget };
         let proved = (outcome.status() == Status::Feasible)
             .then(|| nmrf::proved_states(model, evidence, outcome, budget));

@@ -79,6 +79,7 @@ pub struct CliqueCount {
 /// assert_eq!((count.value, count.is_finished), (81, true));
 /// ```
 pub fn count_maximal_cliques(graph: &Graph, budget: &Budget) -> CliqueCount {
+    let budget = &budget.start();
     let (forward, next) = (Forward::new(graph), AtomicUsize::new(0));
     let count_some = || {
         let batch = 1 + graph.vertex_count() / 4096;
@@ -92,19 +93,13 @@ pub fn count_maximal_cliques(graph: &Graph, budget: &Budget) -> CliqueCount {
         });
         CliqueCount { value, is_finished: flow.is_ok() }
     };
-    std::thread::scope(|scope| {
-        // A thread that the system refuses leaves its share to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, count_some).ok();
-        let helpers: Vec<_> =
-            (1..budget.threads().min(graph.vertex_count())).map_while(spawn).collect();
-        helpers.into_iter().fold(count_some(), |sum, helper| {
-            let part = helper.join().expect("counting does not panic");
-            CliqueCount {
-                value: sum.value + part.value,
-                is_finished: sum.is_finished && part.is_finished,
-            }
-        })
-    })
+    let crew = budget.crew(graph.vertex_count().saturating_sub(1));
+    let (mut total, parts) = crew.beside(count_some, (0..crew.helpers()).map(|_| count_some));
+    for part in parts {
+        total.value += part.value;
+        total.is_finished &= part.is_finished;
+    }
+    total
 }
 
 /// Visits the maximal cliques whose first vertices are among `roots`.

@@ -64,6 +64,7 @@ pub fn antiholes<B>(
     budget: &Budget,
     visit: impl FnMut(&[usize]) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Stopped> {
+    let budget = &budget.start();
     holes(&graph.complement_within(&mut budget.meter())?, lengths, budget, visit)
 }
 

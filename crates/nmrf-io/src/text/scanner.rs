@@ -73,7 +73,7 @@ impl<'a> Scanner<'a> {
 
     /// Reads within the time and the memory of `budget`.
     pub fn set_budget(&mut self, budget: &Budget) {
-        (self.room, self.budget) = (Room::of(budget), Some(budget.clone()));
+        (self.room, self.budget) = (Room::of(budget), Some(budget.start()));
     }
 
     pub fn room(&self) -> Room {

@@ -81,6 +81,7 @@ pub fn sum_product(
     options: &BeliefOptions,
     budget: &Budget,
 ) -> Result<Beliefs, BeliefError> {
+    let budget = &budget.start();
     options.check()?;
     let model = &*model.unscaled();
     let meter = &mut budget.meter();
@@ -119,6 +120,7 @@ pub fn max_product(
     options: &BeliefOptions,
     budget: &Budget,
 ) -> Result<MaxBeliefs, BeliefError> {
+    let budget = &budget.start();
     options.check()?;
     let model = &*model.unscaled();
     let mut messages = Messages::<LogMax>::new(model, evidence);

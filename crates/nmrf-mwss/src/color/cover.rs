@@ -31,6 +31,7 @@ const MOST_NON_EDGES: usize = 1 << 21;
 /// assert_eq!((cover.value(), cover.witness().len()), (3, 3));
 /// ```
 pub fn clique_cover(graph: &Graph, budget: &Budget) -> Partition {
+    let budget = &budget.start();
     let mut pieces = components(graph);
     pieces.sort_by_key(Vec::len);
     let parts = cover_in_turns(graph, &pieces, &mut budget.meter());

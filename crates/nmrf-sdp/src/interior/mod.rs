@@ -161,10 +161,10 @@ impl Interior {
 }
 
 /// A point near the central path.
-struct Path {
+struct Path<'a> {
     basis: Basis,
-    newton: Newton,
-    dense: Dense,
+    newton: Newton<'a>,
+    dense: Dense<'a>,
     mover: Interior,
     follower: Interior,
     /// The follower's inner products with the basis.
@@ -178,8 +178,8 @@ struct Path {
     spare: Matrix,
 }
 
-impl Path {
-    fn new(certifier: &Certifier<'_>, effort: Effort) -> Self {
+impl<'a> Path<'a> {
+    fn new(certifier: &Certifier<'a>, effort: Effort) -> Self {
         let (graph, roots, order, dense) =
             (certifier.graph, &certifier.roots, certifier.order(), certifier.dense);
         let basis = Basis::new(graph);

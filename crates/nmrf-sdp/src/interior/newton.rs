@@ -18,8 +18,8 @@ pub(super) fn step_flops(order: usize, dimension: usize) -> f64 {
 }
 
 /// The equations `gather(left scatter(y) right) = r` for the coordinates `y`.
-pub(super) struct Newton {
-    dense: Dense,
+pub(super) struct Newton<'a> {
+    dense: Dense<'a>,
     can_factorize: bool,
     /// Zero once conjugate gradients have become too slow.
     most_steps: usize,
@@ -29,8 +29,8 @@ pub(super) struct Newton {
     spare: Matrix,
 }
 
-impl Newton {
-    pub fn new(basis: &Basis, order: usize, effort: Effort, dense: Dense) -> Self {
+impl<'a> Newton<'a> {
+    pub fn new(basis: &Basis, order: usize, effort: Effort, dense: Dense<'a>) -> Self {
         let (can_factorize, most_steps) =
             (effort == Effort::Factorize, effort.steps(order, basis.len));
         let square = Matrix::zeros(order, order);

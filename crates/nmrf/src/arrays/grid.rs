@@ -122,6 +122,7 @@ impl<'a> Grid<'a> {
         options: &Options,
         budget: &Budget,
     ) -> Result<Outcome<Vec<usize>>, ArrayError> {
+        let budget = &budget.start();
         let cut = match self.shape[..] {
             _ if !options.uses(Technique::MinCut) => None,
             [a] => self.cut([a], budget),

@@ -74,6 +74,7 @@ impl<'a> Matching<'a> {
 
     /// The best pairs, in ascending order, with a bound.
     pub fn solve(&self, budget: &Budget) -> Outcome<Vec<(usize, usize)>> {
+        let budget = &budget.start();
         let survey = self.scores.survey();
         let (mut outcome, mut rounding) = self.solve_within(survey, f64::MIN, budget);
         // Huge penalties force a coarse scale. A solution shows which of them no better one can afford.

@@ -139,6 +139,7 @@ pub fn marginals(
     options: &MarginalOptions,
     budget: &Budget,
 ) -> Result<Inference, MarginalError> {
+    let budget = &budget.start();
     let MarginalOptions { method, propagation, epsilon } = *options;
     let model = &*model.unscaled();
     propagation.check()?;

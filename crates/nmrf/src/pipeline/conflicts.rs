@@ -26,7 +26,8 @@ impl Pipeline<'_> {
             (&conflicts.graph, &conflicts.weights[..], own_goal(network, goal));
         let sets = self.solve_if_perfect(graph, weights, own, meter).or_else(|| {
             self.route.visit(Stage::StableSet);
-            let (reporter, budget, empty) = (&self.reporter, meter.budget(), lift(&[], 0).1);
+            let (reporter, budget, empty) =
+                (&self.reporter, &meter.budget().clone(), lift(&[], 0).1);
             let listener = |value: Option<Weight>, bound: Weight| {
                 reporter.report(value.map(|own| empty + own), empty + bound, budget);
             };

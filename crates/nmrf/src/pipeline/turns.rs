@@ -56,7 +56,7 @@ impl Turns<'_> {
         }
         let Runner { stage, engine, most_threads, left, reached } = &mut *self.runners[index];
         self.route.visit(*stage);
-        let (reporter, budget, start) = (self.reporter, meter.budget(), meter.work());
+        let (reporter, budget, start) = (self.reporter, &meter.budget().clone(), meter.work());
         let listener = |value, bound| reporter.report(value, bound, budget);
         let mut own = Findings::new(self.board.goal(), Weight::MAX);
         let goes_on = meter.limited(work, |meter| {

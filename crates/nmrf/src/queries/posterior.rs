@@ -29,6 +29,7 @@ pub fn log_posterior<S>(
     outcome: &Outcome<S>,
     budget: &Budget,
 ) -> Option<f64> {
+    let budget = &budget.start();
     let value = outcome.value()?.to_f64();
     (model.cutoff().is_infinite() && model.is_bayesian_network()).then_some(())?;
     let effort =

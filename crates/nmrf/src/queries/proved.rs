@@ -30,6 +30,7 @@ pub fn proved_states(
     outcome: &Outcome<Vec<usize>>,
     budget: &Budget,
 ) -> Vec<bool> {
+    let budget = &budget.start();
     let mut proved = vec![outcome.status() == Status::Optimal; model.variable_count()];
     let Some(solution) = outcome.solution().filter(|_| outcome.status() == Status::Feasible) else {
         return proved;

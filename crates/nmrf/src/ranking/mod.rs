@@ -46,10 +46,10 @@ pub fn ranking<'a>(
     model: &'a Model,
     evidence: &'a Evidence,
     options: &'a Options,
-    budget: &'a Budget,
+    budget: &Budget,
 ) -> Ranking<'a> {
     Ranking {
-        problem: Problem { model, evidence, options, budget },
+        problem: Problem { model, evidence, options, budget: budget.start() },
         limit: usize::MAX,
         count: FIRST_COUNT,
         first: None,
@@ -77,12 +77,12 @@ pub struct Ranking<'a> {
     is_finished: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Problem<'a> {
     model: &'a Model,
     evidence: &'a Evidence,
     options: &'a Options,
-    budget: &'a Budget,
+    budget: Budget,
 }
 
 impl Ranking<'_> {
@@ -98,7 +98,7 @@ impl Ranking<'_> {
     }
 
     fn refill(&mut self) {
-        let Problem { model, evidence, budget, .. } = self.problem;
+        let Problem { model, evidence, budget, .. } = self.problem.clone();
         let count = self.count.max(self.listed.len() + 1).min(self.limit);
         self.count = count.saturating_mul(GROWTH);
         self.is_finished = self.search(Network::from_model(model, evidence), count);
@@ -129,7 +129,7 @@ impl Ranking<'_> {
 
     /// Makes the next batch from the `count` best of `network`. True if no batch can follow.
     fn search(&mut self, (network, quantization): (Network, Quantization), count: usize) -> bool {
-        let Problem { model, options, budget, .. } = self.problem;
+        let Problem { model, options, budget, .. } = self.problem.clone();
         let meter = &mut budget.meter();
         let Found { reference, pool, route } =
             search::search((network, &quantization), count, options, meter);

@@ -64,6 +64,7 @@ impl<'a> GridSolver<'a> {
     /// # Errors
     /// If the grid has to become a model, and is too large for one.
     pub fn solve(&mut self, budget: &Budget) -> Result<Outcome<Vec<usize>>, ArrayError> {
+        let budget = &budget.start();
         let grid = self.grid.with_scores(&self.scores);
         if self.flow.is_none() && self.general.is_none() && self.options.uses(Technique::MinCut) {
             self.flow = match *grid.shape() {

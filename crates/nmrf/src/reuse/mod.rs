@@ -154,6 +154,7 @@ impl Solver {
     /// # Panics
     /// If the options' start is not an assignment of the model.
     pub fn solve(&mut self, budget: &Budget) -> Outcome<Vec<usize>> {
+        let budget = &budget.start();
         let meter = &mut budget.meter();
         if let Kept::Undecided = self.kept {
             self.kept = self.prepare(meter);

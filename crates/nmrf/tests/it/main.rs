@@ -11,4 +11,5 @@ mod proofs;
 mod queries;
 mod ranking;
 mod reuse;
+mod time_limit;
 mod tractable;
