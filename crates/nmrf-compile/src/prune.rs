@@ -27,6 +27,9 @@ impl Pruning {
     /// What rounding to fixed point may leave of a sum of entries that cancel.
     pub const RESIDUE: Weight = 32;
 
+    /// How the solver prunes: by closed forms alone.
+    pub const CLOSED_FORMS: Self = Self { residue: Self::RESIDUE, lp_entries: 0 };
+
     /// The pruning for a network whose scores were rounded by `quantization`.
     pub fn for_scores(quantization: &Quantization) -> Self {
         Self {

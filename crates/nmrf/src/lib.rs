@@ -3,7 +3,6 @@
 mod arrays;
 mod binary;
 mod compiled;
-pub mod explain;
 mod map;
 mod marginals;
 mod options;
@@ -15,7 +14,6 @@ mod reuse;
 
 pub use arrays::{ArrayError, EdgeWeights, Grid, LabelDistance, Matching};
 pub use compiled::{StableSetError, map_by_stable_set};
-pub use explain::explain;
 pub use map::map;
 pub use marginals::{
     Accuracy, Inference, MarginalError, MarginalMethod, MarginalOptions, marginals,
@@ -25,6 +23,7 @@ pub use nmrf_core::{
     Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, Status, Stopped,
     Table, TableView, Unit, WeightError, Weights, limits,
 };
+pub use nmrf_explain::explain;
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;
 pub use options::{Options, Technique};
@@ -33,8 +32,9 @@ pub use queries::{Conflict, conflict, log_posterior, proved_states};
 pub use ranking::{Ranking, ranking};
 pub use reuse::{GridSolver, Solver};
 pub use {
-    nmrf_compile as compile, nmrf_flow as flow, nmrf_graph as graph, nmrf_io as io, nmrf_lp as lp,
-    nmrf_message as message, nmrf_mwss as mwss, nmrf_proof as proof, nmrf_sdp as sdp,
+    nmrf_compile as compile, nmrf_explain as explain, nmrf_flow as flow, nmrf_graph as graph,
+    nmrf_io as io, nmrf_lp as lp, nmrf_message as message, nmrf_mwss as mwss, nmrf_proof as proof,
+    nmrf_sdp as sdp,
 };
 
 /// What solvers are built from: models in fixed point, goals, bounds and counted work.

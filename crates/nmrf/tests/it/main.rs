@@ -2,7 +2,6 @@
 
 mod effort;
 mod enumeration;
-mod explain;
 mod faults;
 mod fuzz;
 mod marginals;

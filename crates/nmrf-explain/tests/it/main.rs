@@ -1,7 +1,6 @@
 //! Each family is named, whatever its disguise, and obstructions are real.
 
-use nmrf::explain::{Explanation, Obstruction, explain};
-use nmrf::{Budget, Evidence, Model, Table};
+use nmrf_explain::{Budget, Class, Evidence, Explanation, Model, Obstruction, Table, explain};
 use nmrf_graph::families;
 use nmrf_testkit::families::{grid_edges, rings, spin_glass};
 use nmrf_testkit::graphs::random_permutation_graph;
@@ -37,7 +36,7 @@ fn disguised_families_are_named() {
     let chain = explained(&tractable::chain_of_books(rng, 20));
     assert!(
         chain.blocks.len() == 20
-            && chain.blocks.iter().all(|own| ["T", "U"].contains(&own.class.name()))
+            && chain.blocks.iter().all(|block| ["T", "U"].contains(&block.class.name()))
     );
 }
 
@@ -45,7 +44,7 @@ fn disguised_families_are_named() {
 fn a_huge_penalty_hides_no_coupling() {
     let mut model = spin_glass(&mut Rng::with_seed(1), 900, grid_edges(30), 0.5);
     let extra = model.add_variable(2).unwrap();
-    model.add_factor(&[extra], nmrf::Table::costs(&[0.0, 1e30])).unwrap();
+    model.add_factor(&[extra], Table::costs(&[0.0, 1e30])).unwrap();
     assert_eq!(explain(&model, &Evidence::new(), &Budget::default()).is_tractable(), Some(false));
 }
 
@@ -63,7 +62,9 @@ fn an_odd_hole_is_in_the_models_own_numbers() {
     assert!(count >= 5 && count % 2 == 1);
     assert!((0..count).all(|v| (0..v).all(|u| clash(u, v) == [1, count - 1].contains(&(v - u)))));
     assert!(
-        vertices.iter().all(|own| own.len() == 1 || [1, 24].contains(&own[0].0.abs_diff(own[1].0)))
+        vertices
+            .iter()
+            .all(|ends| ends.len() == 1 || [1, 24].contains(&ends[0].0.abs_diff(ends[1].0)))
     );
 }
 
@@ -76,7 +77,7 @@ fn any_model_is_explained_and_drawn() {
         let explanation = explain(&model, &evidence, &Budget::default());
         assert_eq!(explanation.is_tractable(), Some(true), "seed {seed}");
         let mut variables = explanation.blocks.iter().flat_map(|block| &block.variables);
-        assert!(variables.all(|&own| evidence.state(own).is_none()), "seed {seed}");
+        assert!(variables.all(|&variable| evidence.state(variable).is_none()), "seed {seed}");
         assert!(explanation.display(&model).to_string().starts_with("Tractable"));
         assert!(seed % 4 > 0 || !explanation.svg(&model).contains("NaN"), "seed {seed}");
     }
@@ -88,4 +89,27 @@ fn names_stay_text() {
     model.add_named_variable("<b>&\u{1}", ["\"x\"", "y"]).unwrap();
     model.add_factor(&[0], Table::costs(&[0.0, 1.0])).unwrap();
     assert!(explained(&model).svg(&model).contains(">&lt;b&gt;&amp;\u{fffd}=&quot;x&quot;<"));
+}
+
+#[test]
+fn a_stop_at_any_point_leaves_a_true_explanation() {
+    let model = spin_glass(&mut Rng::with_seed(1), 16_900, grid_edges(130), 0.5);
+    let mut evidence = Evidence::new();
+    evidence.observe(&model, 0, 1).unwrap();
+    for ticks in (0..8).map(|step| step * step * 400_000) {
+        let explanation = explain(&model, &evidence, &Budget::default().with_tick_limit(ticks));
+        assert_ne!(explanation.is_tractable(), Some(true), "{ticks} ticks");
+        assert!(explanation.blocks[0].variables.iter().copied().eq(1..16_900), "{ticks} ticks");
+        if ticks == 0 {
+            assert_eq!((&explanation.blocks[0].class, explanation.raw), (&Class::Unknown, None));
+            assert!(explanation.svg(&model).contains("Showing 0 of 16899 variables"));
+        }
+    }
+}
+
+#[test]
+fn a_small_model_is_split_even_without_time() {
+    let model = tractable::tree_model(&mut Rng::with_seed(1), 9, 3);
+    let stopped = explain(&model, &Evidence::new(), &Budget::default().with_tick_limit(0));
+    assert_eq!(stopped.blocks, explained(&model).blocks);
 }

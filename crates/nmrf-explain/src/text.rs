@@ -1,12 +1,13 @@
 //! An explanation in words, with the user's own names.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use nmrf_compile::{Form, Literal};
 use nmrf_core::Model;
 use nmrf_graph::HoleKind;
 
-use super::{Algorithm, Block, Class, Explanation, NmrfSize, Obstruction};
+use crate::{Algorithm, Block, Class, Explanation, NmrfSize, Obstruction};
 
 /// The blocks that are described one by one, and the variables that are named in each.
 const BLOCKS: usize = 12;
@@ -90,21 +91,21 @@ impl Display for NmrfSize {
     }
 }
 
-pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// A vertex of the NMRF, such as `rain=yes, grass=wet`.
-pub(super) fn literals(model: &Model, literals: &[Literal]) -> String {
+pub(crate) fn literals(model: &Model, literals: &[Literal]) -> String {
     let name = |&(variable, state): &Literal| {
         format!("{}={}", model.variable_label(variable), model.state_label(variable, state))
     };
-    Vec::from_iter(literals.iter().map(name)).join(", ")
+    literals.iter().map(name).collect::<Vec<_>>().join(", ")
 }
 
 impl Obstruction {
     /// What it is, in a few words.
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         match self {
             Self::FrustratedCycle { variables, .. } => {
                 format!("a frustrated cycle of {} variables", variables.len())
@@ -126,7 +127,7 @@ impl Obstruction {
                     .collect()
             }
             Self::OddHole { vertices, .. } => {
-                vertices.iter().map(|own| literals(model, own)).collect()
+                vertices.iter().map(|vertex| literals(model, vertex)).collect()
             }
         }
     }
@@ -135,74 +136,81 @@ impl Obstruction {
 impl Explanation {
     /// The report for people. `model` must be the one that was explained.
     pub fn display<'a>(&'a self, model: &'a Model) -> impl Display + 'a {
-        fmt::from_fn(move |f| {
-            writeln!(f, "{:<12} {}", "Tractable", self.verdict())?;
-            let size = |size: Option<NmrfSize>| {
-                size.map_or("too large to list".to_owned(), |own| own.to_string())
-            };
-            writeln!(f, "{:<12} {}", "NMRF", size(self.raw))?;
-            writeln!(f, "{:<12} {}", "Pruned", size(self.pruned))?;
-            let mut described =
-                Vec::from_iter(self.blocks.iter().filter(|own| own.class != Class::Tree));
-            described.sort_by_key(|block| block.algorithm != Algorithm::Search);
-            let rest = described.split_off(BLOCKS.min(described.len()));
-            described.iter().try_for_each(|block| write_block(f, block, model))?;
-            let trees = self.blocks.iter().filter(|own| own.class == Class::Tree);
-            let mut kinds = Vec::from_iter(
-                rest.into_iter()
-                    .chain(trees)
-                    .map(|own| (own.class.name(), own.algorithm.name(), own.algorithm)),
-            );
-            kinds.sort_by_key(|kind| (kind.0, kind.1));
-            for (at, same) in kinds.chunk_by(|a, b| a == b).enumerate() {
-                let more = if described.is_empty() { "" } else { "more " };
-                let count = counted(same.len(), &format!("{more}block"), &format!("{more}blocks"));
-                let gap = if at == 0 { "\n" } else { "" };
-                writeln!(f, "{gap}{count} of class {}, by {}", same[0].0, same[0].2)?;
-            }
-            Ok(())
-        })
+        fmt::from_fn(move |f| self.write(f, model))
     }
 
-    pub(super) fn verdict(&self) -> String {
-        let count = |class: Class| self.blocks.iter().filter(|block| block.class == class).count();
+    fn write(&self, f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Result {
+        writeln!(f, "{:<12} {}", "Tractable", self.verdict())?;
+        for (label, size) in [("NMRF", self.raw), ("Pruned", self.pruned)] {
+            match size {
+                Some(size) => writeln!(f, "{label:<12} {size}")?,
+                None => writeln!(f, "{label:<12} too large to list")?,
+            }
+        }
+        let (mut summarized, mut described): (Vec<&Block>, Vec<&Block>) =
+            self.blocks.iter().partition(|block| block.class == Class::Tree);
+        described.sort_by_key(|block| block.algorithm != Algorithm::Search);
+        summarized.extend(described.drain(BLOCKS.min(described.len())..));
+        for block in &described {
+            write_block(f, block, model)?;
+        }
+        write_counts(f, &summarized, if described.is_empty() { "" } else { "more " })
+    }
+
+    pub(crate) fn verdict(&self) -> String {
+        if !self.is_consistent {
+            return "yes: the zeros and the evidence leave no solution".to_owned();
+        }
+        if self.blocks.is_empty() {
+            return "yes: no variable has a choice of states".to_owned();
+        }
         let among = |count: usize| match self.blocks.len() {
             1 => "its one block is".to_owned(),
             all => format!("{count} of {all} blocks {}", if count == 1 { "is" } else { "are" }),
         };
         match self.is_tractable() {
-            _ if !self.is_consistent => {
-                "yes: the zeros and the evidence leave no solution".to_owned()
-            }
-            _ if self.blocks.is_empty() => "yes: no variable has a choice of states".to_owned(),
             Some(true) => format!("yes: {} of a tractable family", among(self.blocks.len())),
-            Some(false) => format!("no: {} hard", among(count(Class::Hard))),
-            None => format!("not known: {} undecided", among(count(Class::Unknown))),
+            Some(false) => format!("no: {} hard", among(self.count(&Class::Hard))),
+            None => format!("not known: {} undecided", among(self.count(&Class::Unknown))),
         }
     }
 }
 
 fn write_block(f: &mut fmt::Formatter<'_>, block: &Block, model: &Model) -> fmt::Result {
-    let names = block.variables.iter().take(VARIABLES).map(|&own| model.variable_label(own));
-    let more = if block.variables.len() > VARIABLES { ", ..." } else { "" };
-    writeln!(
-        f,
-        "\nBlock of {} variables: {}{more}",
-        block.variables.len(),
-        Vec::from_iter(names).join(", ")
-    )?;
+    let count = block.variables.len();
+    let named = block.variables.iter().take(VARIABLES);
+    let names: Vec<String> = named.map(|&variable| model.variable_label(variable)).collect();
+    let more = if count > VARIABLES { ", ..." } else { "" };
+    writeln!(f, "\nBlock of {count} variables: {}{more}", names.join(", "))?;
     writeln!(f, "  {:<12} {}", "Class", block.class.describe(model))?;
     writeln!(f, "  {:<12} {}", "Algorithm", block.algorithm)?;
     let Some(obstruction) = &block.obstruction else { return Ok(()) };
+    let title = obstruction.title();
     if block.class == Class::JunctionTree {
-        writeln!(
-            f,
-            "  {:<12} tractable only because it is narrow: it has {}",
-            "Note",
-            obstruction.title()
-        )?;
+        writeln!(f, "  {:<12} tractable only because it is narrow: it has {title}", "Note")?;
     } else {
-        writeln!(f, "  {:<12} {}", "Obstruction", obstruction.title())?;
+        writeln!(f, "  {:<12} {title}", "Obstruction")?;
     }
-    obstruction.lines(model).iter().try_for_each(|line| writeln!(f, "{:17}{line}", ""))
+    for line in obstruction.lines(model) {
+        writeln!(f, "{:17}{line}", "")?;
+    }
+    Ok(())
+}
+
+/// A line for each class and algorithm among `blocks`.
+fn write_counts(f: &mut fmt::Formatter<'_>, blocks: &[&Block], more: &str) -> fmt::Result {
+    let mut kinds = BTreeMap::new();
+    for block in blocks {
+        let names = (block.class.name(), block.algorithm.name());
+        let (_, count) = kinds.entry(names).or_insert((block.algorithm, 0));
+        *count += 1;
+    }
+    if !kinds.is_empty() {
+        writeln!(f)?;
+    }
+    for ((class, _), (algorithm, count)) in kinds {
+        let noun = if count == 1 { "block" } else { "blocks" };
+        writeln!(f, "{count} {more}{noun} of class {class}, by {algorithm}")?;
+    }
+    Ok(())
 }
