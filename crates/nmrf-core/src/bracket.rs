@@ -82,6 +82,14 @@ impl Goal {
         improves
     }
 
+    /// Wants nothing that cannot meet `whole`, the goal of a sum whose other terms are `rest` at most.
+    pub fn follow(&mut self, whole: &Self, rest: Weight) {
+        let needed = self.round_down(whole.threshold().saturating_sub(rest));
+        if needed > self.threshold() {
+            (self.cutoff, self.held) = (needed, whole.held);
+        }
+    }
+
     /// Only solutions that score more than this are wanted.
     pub fn cutoff(&self) -> Weight {
         self.cutoff

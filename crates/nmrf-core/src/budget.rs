@@ -1,4 +1,4 @@
-//! What a long call may spend, and the meter that counts its work.
+//! What a long call may spend.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::Log;
 use crate::pool::{Crew, Pool};
+use crate::{Meter, Tuning};
 
 /// A switch that stops solvers from another thread or a signal handler. Clones share the switch.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +51,7 @@ pub struct Budget {
     interrupt: Interrupt,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     ticks: u64,
+    tuning: Option<Arc<Tuning>>,
 }
 
 #[derive(Clone)]
@@ -72,6 +73,7 @@ impl Default for Budget {
             interrupt: Interrupt::default(),
             progress: None,
             ticks: u64::MAX,
+            tuning: None,
         }
     }
 }
@@ -159,6 +161,19 @@ impl Budget {
         Self { ticks, ..self }
     }
 
+    /// Has solvers divide their effort by other constants. No answer depends on them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_tuning(self, tuning: Tuning) -> Self {
+        Self { tuning: Some(Arc::new(tuning)), ..self }
+    }
+
+    /// The constants that solvers divide their effort by.
+    #[doc(hidden)]
+    pub fn tuning(&self) -> &Tuning {
+        self.tuning.as_deref().unwrap_or(&Tuning::DEFAULT)
+    }
+
     /// The same limits for a side task of a solver: one thread and no listener.
     #[doc(hidden)]
     #[must_use]
@@ -205,15 +220,15 @@ impl Budget {
     /// A meter for one thread's work under this budget. The time limit counts from now.
     pub fn meter(&self) -> Meter<'_> {
         let is_started = self.time_limit.is_none();
-        Meter {
-            budget: if is_started { Cow::Borrowed(self) } else { Cow::Owned(self.start()) },
-            work: 0,
-            limit: u64::MAX,
-            log: None,
-            next_check: 0,
-            threads: self.threads(),
-            team: None,
+        Meter::new(if is_started { Cow::Borrowed(self) } else { Cow::Owned(self.start()) })
+    }
+
+    /// The work after which a meter has to look at this budget again. Triggers the interrupt once it is reached.
+    pub(crate) fn tick_limit(&self, work: u64) -> u64 {
+        if work >= self.ticks {
+            self.interrupt.trigger();
         }
+        self.ticks
     }
 }
 
@@ -228,170 +243,9 @@ impl fmt::Debug for Budget {
     }
 }
 
-/// The budget, or a work limit within it, ran out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the budget ran out")]
-pub struct Stopped;
-
-/// Counts work in ticks, each about one table entry or one machine word visited, and carries the log of a proof.
-///
-/// Solvers divide their effort by ticks, so a run that ends by itself never depends on the clock.
-#[derive(Debug)]
-pub struct Meter<'a> {
-    budget: Cow<'a, Budget>,
-    work: u64,
-    limit: u64,
-    next_check: u64,
-    threads: usize,
-    /// Stops the two tasks of a [`join`](Self::join).
-    team: Option<Interrupt>,
-    log: Option<Log>,
-}
-
-impl Meter<'_> {
-    /// Ticks between two looks at the clock.
-    const CHECK_INTERVAL: u64 = 1 << 16;
-
-    /// The budget that this meter watches, [started](Budget::start) when the meter was made.
-    pub fn budget(&self) -> &Budget {
-        &self.budget
-    }
-
-    /// The threads that the current task may use.
-    pub fn threads(&self) -> usize {
-        self.threads
-    }
-
-    /// Runs `task` on at most `threads` threads.
-    #[doc(hidden)]
-    pub fn narrowed<T>(&mut self, threads: usize, task: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.threads;
-        self.threads = threads.clamp(1, outer);
-        let result = task(self);
-        self.threads = outer;
-        result
-    }
-
-    /// Runs two tasks, `side` on a thread of its own if there is one to spare.
-    #[doc(hidden)]
-    pub fn join<A, B: Send>(
-        &mut self,
-        main: impl FnOnce(&mut Self) -> A,
-        side: impl FnOnce(&mut Self) -> B + Send,
-    ) -> (A, B) {
-        if self.threads == 1 {
-            return (main(self), side(self));
-        }
-        let outer = self.team.replace(Interrupt::default());
-        let (team, log) = (self.team.clone(), self.is_logged().then(Log::default));
-        let mut fork = Self { budget: self.budget.clone(), threads: 1, team, log, ..*self };
-        self.threads -= 1;
-        let results = std::thread::scope(|scope| {
-            let side = scope.spawn(|| side(&mut fork));
-            (main(self), side.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        (self.threads, self.work) = (self.threads + 1, self.work.max(fork.work));
-        self.team = outer;
-        results
-    }
-
-    /// Stops both tasks of the [`join`](Self::join) that this meter is in, if they are on two threads.
-    #[doc(hidden)]
-    pub fn stop_team(&self) {
-        self.team.iter().for_each(Interrupt::trigger);
-    }
-
-    /// The ticks counted so far.
-    pub fn work(&self) -> u64 {
-        self.work
-    }
-
-    /// Counts `work` ticks. Once this has failed, it keeps failing.
-    ///
-    /// # Errors
-    /// If the budget, or a limit on work, has run out.
-    #[inline]
-    pub fn tick(&mut self, work: usize) -> Result<(), Stopped> {
-        self.work += work as u64;
-        if self.work < self.next_check { Ok(()) } else { self.check() }
-    }
-
-    /// Counts `work` ticks in the midst of a task that has to finish.
-    #[inline]
-    pub fn count(&mut self, work: usize) {
-        self.work += work as u64;
-    }
-
-    /// Has solvers log the steps of a proof, if `wanted`.
-    #[must_use]
-    pub fn logged(self, wanted: bool) -> Self {
-        Self { log: wanted.then(Log::default), ..self }
-    }
-
-    /// Whether steps are logged.
-    #[inline]
-    pub fn is_logged(&self) -> bool {
-        self.log.is_some()
-    }
-
-    /// The log, if steps are logged.
-    #[inline]
-    pub fn log(&mut self) -> Option<&mut Log> {
-        self.log.as_mut()
-    }
-
-    /// Runs `task`, and returns what it logs instead of keeping it.
-    #[doc(hidden)]
-    pub fn apart<T>(&mut self, task: impl FnOnce(&mut Self) -> T) -> (T, Log) {
-        let outer = self.log().map(std::mem::take);
-        let result = task(self);
-        (result, std::mem::replace(&mut self.log, outer).unwrap_or_default())
-    }
-
-    /// Whether [`tick`](Self::tick) would fail.
-    pub fn is_stopped(&mut self) -> bool {
-        self.tick(0).is_err()
-    }
-
-    /// Runs `task` with at most `work` further ticks.
-    pub fn limited<T>(&mut self, work: u64, task: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.limit;
-        self.limit = outer.min(self.work.saturating_add(work));
-        self.next_check = self.next_check.min(self.limit);
-        let result = task(self);
-        self.limit = outer;
-        result
-    }
-
-    #[cold]
-    fn check(&mut self) -> Result<(), Stopped> {
-        if self.work >= self.budget.ticks {
-            self.budget.interrupt.trigger();
-        }
-        if self.work >= self.limit
-            || self.budget.is_exhausted()
-            || self.team.as_ref().is_some_and(Interrupt::is_triggered)
-        {
-            return Err(Stopped);
-        }
-        self.next_check = self.limit.min(self.work + Self::CHECK_INTERVAL).min(self.budget.ticks);
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_work_limit_ends_with_its_task() {
-        let budget = Budget::default();
-        let mut meter = budget.meter();
-        let done =
-            meter.limited(10, |meter| (0..100).take_while(|_| meter.tick(1).is_ok()).count());
-        assert_eq!(done, 9);
-        assert_eq!(meter.tick(1000), Ok(()));
-    }
 
     #[test]
     fn an_interrupt_reaches_every_clone() {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{Route, Stage, StageStatistics};
+
 /// With real weights, a gap of at most this times `max(1, |value|)` counts as closed.
 pub const RELATIVE_GAP: f64 = 1e-9;
 
@@ -57,92 +59,6 @@ impl fmt::Display for Status {
             Self::Infeasible => "infeasible",
             Self::Unknown => "unknown",
         })
-    }
-}
-
-/// A stage of a solver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Exact reductions made the problem smaller.
-    Simplify,
-    /// Independent parts were solved apart.
-    Split,
-    /// A minimum cut.
-    MinCut,
-    /// A weighted matching.
-    Matching,
-    /// Roof duality fixed some variables.
-    RoofDuality,
-    /// Variable elimination.
-    DynamicProgramming,
-    /// Sequential dual ascent.
-    DualAscent,
-    /// Branch and cut.
-    Cuts,
-    /// AND/OR search with mini-bucket bounds.
-    MiniBuckets,
-    /// Russian doll enumeration of spins.
-    Enumeration,
-    /// Branch and bound.
-    Search,
-    /// A model was compiled and solved as a stable set.
-    StableSet,
-    /// The clique LP.
-    LinearProgram,
-    /// The Lovász theta function.
-    SemidefiniteProgram,
-    /// Message passing on the cliques of a graph.
-    MessagePassing,
-    /// A greedy solution met a greedy bound.
-    Greedy,
-    /// Local search improved the solution.
-    LocalSearch,
-    /// The algorithms for classes of perfect graphs.
-    PerfectClass,
-}
-
-impl Stage {
-    /// The stage's name in the program's output.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Simplify => "simplify",
-            Self::Split => "split",
-            Self::MinCut => "min-cut",
-            Self::Matching => "matching",
-            Self::RoofDuality => "roof-duality",
-            Self::DynamicProgramming => "dp",
-            Self::DualAscent => "dual-ascent",
-            Self::Cuts => "cuts",
-            Self::MiniBuckets => "mini-buckets",
-            Self::Enumeration => "enumeration",
-            Self::Search => "search",
-            Self::StableSet => "mwss",
-            Self::LinearProgram => "lp",
-            Self::SemidefiniteProgram => "sdp",
-            Self::MessagePassing => "message-passing",
-            Self::Greedy => "greedy",
-            Self::LocalSearch => "local-search",
-            Self::PerfectClass => "perfect-class",
-        }
-    }
-}
-
-/// The stages that did work, each once, in the order in which they first did.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Route(Vec<Stage>);
-
-impl Route {
-    /// Notes that `stage` did work.
-    pub fn visit(&mut self, stage: Stage) {
-        if !self.0.contains(&stage) {
-            self.0.push(stage);
-        }
-    }
-
-    /// The stages in order.
-    pub fn stages(&self) -> &[Stage] {
-        &self.0
     }
 }
 
@@ -243,6 +159,11 @@ impl<S> Outcome<S> {
     /// The stages that did work.
     pub fn route(&self) -> &[Stage] {
         self.route.stages()
+    }
+
+    /// For each technique that was tried, in that order: its work, and what it gained or why it declined.
+    pub fn statistics(&self) -> &[StageStatistics] {
+        self.route.statistics()
     }
 
     /// The same outcome, noting that it took `work` ticks.

@@ -4,13 +4,23 @@ mod and_or;
 mod annealing;
 mod consistency;
 mod cutting;
+mod job;
 mod neighborhood;
+mod options;
+#[doc(hidden)]
+pub mod passes;
+mod pipeline;
+mod progress;
+#[doc(hidden)]
+pub mod ranking;
 mod spins;
 
 pub use and_or::and_or_search;
 pub use annealing::Annealing;
 pub use consistency::{ArcRules, Narrowing, SoftArcSearch};
 pub use cutting::{CutRules, CutSearch};
+#[doc(hidden)]
+pub use job::{Answer, Job, Next, Run, Step, Task};
 pub use neighborhood::Neighborhoods;
 pub use nmrf_core;
 pub use nmrf_core::{
@@ -19,4 +29,7 @@ pub use nmrf_core::{
 };
 pub use nmrf_search;
 pub use nmrf_search::{Engine, Findings, Search};
+pub use options::{Options, Technique};
+#[doc(hidden)]
+pub use pipeline::Pipeline;
 pub use spins::SpinSearch;

@@ -1,6 +1,6 @@
 //! What methods have in common, so that they can take turns on one problem.
 
-use nmrf_core::{Bracket, Goal, Log, Meter, Weight};
+use nmrf_core::{Bracket, Gain, Goal, Log, Meter, Weight, is_forbidden};
 
 use crate::{Listener, Problem, Search};
 
@@ -29,6 +29,49 @@ impl<S> Findings<S> {
     /// No solution yet, and none that scores more than `bound`.
     pub fn new(goal: Goal, bound: Weight) -> Self {
         Self { goal, bracket: Bracket::bounded(bound) }
+    }
+
+    /// Whether the bound leaves nothing worth looking for.
+    pub fn is_settled(&self) -> bool {
+        self.goal.is_met_by(self.bracket.bound)
+    }
+
+    /// Keeps `solution`, and returns true, if it beats the goal's cutoff.
+    pub fn offer(&mut self, value: Weight, solution: impl FnOnce() -> S) -> bool {
+        self.bracket.offer(&mut self.goal, value, solution)
+    }
+
+    /// Takes in a bound on the solutions that beat the goal's cutoff. True if it is better.
+    pub fn tighten(&mut self, bound: Weight) -> bool {
+        let before = self.bracket.bound;
+        self.bracket.tighten(&self.goal, bound);
+        self.bracket.bound < before
+    }
+
+    /// Takes in another solver's best solution and its bound.
+    pub fn absorb(&mut self, found: Bracket<S>) {
+        self.bracket.absorb(&mut self.goal, found);
+    }
+
+    /// Tells `listener` the value and the bound.
+    pub fn report(&self, listener: &Listener<'_>) {
+        listener(self.bracket.value(), self.bracket.bound);
+    }
+
+    /// The value and the bound, without the solution.
+    pub fn standing(&self) -> Bracket<()> {
+        Bracket { best: self.bracket.value().map(|value| ((), value)), bound: self.bracket.bound }
+    }
+
+    /// Books what has improved since an earlier [`standing`](Self::standing) to the technique whose turn it is.
+    pub fn credit_since(&self, before: Bracket<()>, meter: &mut Meter<'_>) {
+        if self.bracket.value() > before.value() {
+            meter.credit(Gain::Solution);
+        }
+        let bound = self.bracket.bound;
+        if bound < before.bound && before.bound < Weight::MAX && !is_forbidden(bound) {
+            meter.credit(Gain::Bound(before.bound - bound));
+        }
     }
 }
 

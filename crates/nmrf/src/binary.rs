@@ -1,11 +1,10 @@
 //! A whole model that one or two cuts solve goes to them straight from its own tables.
 
 use nmrf_compile::Balance;
-use nmrf_compile::solver::BinaryNetwork;
+use nmrf_compile::solver::{BinaryNetwork, Pruning};
 use nmrf_core::{Budget, Evidence, Meter, Model, Outcome, Route, Stage, Status};
 
 use crate::arrays::{Rounding, is_fraction};
-use crate::pipeline::perfect::RESIDUE;
 
 /// Smaller models gain nothing by skipping the pipeline.
 const FEWEST_VARIABLES: usize = 256;
@@ -56,8 +55,11 @@ pub(crate) fn balanced(
         has_fractions = has_fractions || stored.copied().any(is_fraction);
     }
     let rounding = Rounding::new(total, bits, graph.factor_count(), has_fractions);
-    let binary =
-        BinaryNetwork::from_model(model, rounding.scale, if has_fractions { RESIDUE } else { 0 })?;
+    let binary = BinaryNetwork::from_model(
+        model,
+        rounding.scale,
+        if has_fractions { Pruning::RESIDUE } else { 0 },
+    )?;
     let effort = 16 * (pairs(model) + model.variable_count()) as u64 + 1024;
     let balance = meter.limited(effort, |meter| binary.balance(meter)).ok()??;
     Some((binary, balance, rounding))

@@ -5,12 +5,12 @@ mod binary;
 mod compiled;
 mod map;
 mod marginals;
-mod options;
 mod pipeline;
 mod proving;
 mod queries;
 mod ranking;
 mod reuse;
+mod routes;
 
 pub use arrays::{ArrayError, EdgeWeights, Grid, LabelDistance, Matching};
 pub use compiled::{StableSetError, map_by_stable_set};
@@ -20,13 +20,13 @@ pub use marginals::{
 };
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Factor, FactorGraph, Interrupt, Marginals, Model, ModelError,
-    Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, Status, Stopped,
-    Table, TableView, Unit, WeightError, Weights, limits,
+    Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, StageStatistics,
+    Status, Stopped, Table, TableView, Unit, WeightError, Weights, limits,
 };
 pub use nmrf_explain::explain;
+pub use nmrf_map::{Options, Technique};
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
 pub use nmrf_reduce::JunctionError;
-pub use options::{Options, Technique};
 pub use proving::{map_with_proof, stable_set_with_proof};
 pub use queries::{Conflict, conflict, log_posterior, proved_states};
 pub use ranking::{Ranking, ranking};

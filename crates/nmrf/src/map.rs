@@ -7,7 +7,7 @@ use nmrf_core::{
 };
 
 use crate::binary::map_by_cuts;
-use crate::pipeline::Pipeline;
+use crate::pipeline::pipeline;
 use crate::{Options, Technique};
 
 /// A rounding of more than this fraction of the value is worth solving again to avoid.
@@ -47,10 +47,9 @@ pub(crate) fn attempt(
     options: &Options,
     meter: &mut Meter<'_>,
 ) -> (Outcome<Vec<usize>>, Weight) {
-    let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
-    let bracket = pipeline.solve_from_start(network, quantization.goal(), meter);
+    let bracket = pipeline(options).solve_model(network, &quantization, options.start(), meter);
     let bound = bracket.bound;
-    (quantization.outcome(model, bracket, pipeline.into_route()).with_work(meter.work()), bound)
+    (quantization.outcome(model, bracket, meter.take_route()).with_work(meter.work()), bound)
 }
 
 /// Calls `solve` on the model's network, and again on finer ones while rounding is too coarse.

@@ -6,17 +6,8 @@ use nmrf_core::{Budget, Evidence, Meter, Model, Number, Outcome, Weights};
 use nmrf_graph::Graph;
 use nmrf_proof::{Proof, StableSetModel, UnprovableWeights};
 
+use crate::Options;
 use crate::map::{attempt, refined};
-use crate::{Options, Technique};
-
-/// The techniques that do not say why their bounds hold.
-const SILENT: [Technique; 5] = [
-    Technique::MinCut,
-    Technique::Matching,
-    Technique::StableSet,
-    Technique::RoofDuality,
-    Technique::SpinEnumeration,
-];
 
 /// Like [`map`](crate::map()), with a proof of the outcome that [`proof::check`](crate::proof::check) can replay.
 ///
@@ -45,11 +36,9 @@ pub fn map_with_proof(
     options: &Options,
     budget: &Budget,
 ) -> (Outcome<Vec<usize>>, Proof) {
-    let options = SILENT.into_iter().fold(options.clone(), Options::without);
     let mut attempts = Vec::new();
     let Ok(outcome) = refined(model, evidence, budget, |network, quantization, budget| {
-        let solve =
-            |meter: &mut Meter<'_>| attempt(model, (network, quantization), &options, meter);
+        let solve = |meter: &mut Meter<'_>| attempt(model, (network, quantization), options, meter);
         let ((outcome, bound), log) = budget.meter().logged(true).apart(solve);
         attempts.push((outcome.bound().map(Number::to_f64), quantization, (bound, log)));
         Ok::<_, Infallible>(outcome)

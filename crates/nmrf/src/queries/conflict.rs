@@ -3,7 +3,7 @@
 use nmrf_core::{Budget, Evidence, Goal, Meter, Model, Network, Weight, is_forbidden};
 
 use super::with_factors;
-use crate::pipeline::Pipeline;
+use crate::pipeline::pipeline;
 use crate::{Options, Technique};
 
 /// Making a conflict minimal may take these ticks, this many passes over the tables, and this many
@@ -137,7 +137,7 @@ pub(crate) fn is_impossible(
 ) -> Option<bool> {
     observed.iter().for_each(|&(variable, state)| network.fix(variable, state));
     meter.count(4 * network.work());
-    let found = Pipeline::new(options, None).solve(network, goal, meter);
+    let found = pipeline(options).solve(network, goal, meter);
     if found.best.is_some() { Some(false) } else { goal.is_met_by(found.bound).then_some(true) }
 }
 

@@ -2,12 +2,13 @@
 
 use nmrf_compile::solver::Thresholds;
 use nmrf_core::{Budget, Evidence, Meter, Model, Network, Outcome, Status, is_coarse};
+use nmrf_map::passes::fix_by_roof;
+use nmrf_map::ranking::drop_bounded;
 use nmrf_reduce::{Components, Subspace};
 
 use crate::Options;
 use crate::map::COARSE;
-use crate::pipeline::Pipeline;
-use crate::ranking::pruning::drop_bounded;
+use crate::pipeline::pipeline;
 
 /// The passes over its tables that a component gets to be solved, and the least ticks.
 const PASSES: u64 = 256;
@@ -53,7 +54,6 @@ pub fn proved_states(
 
 /// Drops states while a best assignment, which scores more than `floor`, is sure to remain.
 fn reduce(space: &mut Subspace, floor: i64, meter: &mut Meter<'_>) {
-    let options = Options::default();
     space.shrink(meter);
     while !meter.is_stopped() {
         let choices = space.choices();
@@ -63,11 +63,7 @@ fn reduce(space: &mut Subspace, floor: i64, meter: &mut Meter<'_>) {
         meter.limited(effort, |meter| {
             match Thresholds::new(&space.network, 0, meter).filter(Thresholds::is_binary) {
                 Some(thresholds) => {
-                    Pipeline::new(&options, None).fix_by_roof(
-                        &mut space.network,
-                        thresholds,
-                        meter,
-                    );
+                    fix_by_roof(&mut space.network, thresholds, meter);
                     space.shrink(meter);
                 }
                 None => drop_bounded(space, floor, meter),
@@ -92,8 +88,7 @@ fn fix_easy_components(space: &mut Subspace, meter: &mut Meter<'_>) {
         let cutoff = part.score(&held).max(nmrf_core::FORBIDDEN / 2);
         let (goal, effort) =
             (nmrf_core::Goal::exact(cutoff), LEAST_EFFORT + PASSES * part.work() as u64);
-        let found =
-            meter.limited(effort, |meter| Pipeline::new(&options, None).solve(part, goal, meter));
+        let found = meter.limited(effort, |meter| pipeline(&options).solve(part, goal, meter));
         let (best, score) = found.best.unwrap_or((held, cutoff));
         if found.bound <= score {
             variables.iter().zip(best).for_each(|(&own, state)| space.network.fix(own, state));

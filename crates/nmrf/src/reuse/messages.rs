@@ -10,15 +10,16 @@ use nmrf_core::{
     Evidence, FORBIDDEN, Goal, Meter, Model, Network, Outcome, Reparameterization, Stage, Weight,
     is_forbidden,
 };
+use nmrf_map::Pipeline;
+use nmrf_map::passes::{collect_boundary, early_order, surroundings};
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
 
-use crate::Options;
 use crate::arrays::Rounding;
 use crate::binary::score_given;
 use crate::map::COARSE;
-use crate::pipeline::Pipeline;
-use crate::pipeline::core::{collect_boundary, surroundings};
+use crate::pipeline::pipeline;
+use crate::{Options, Technique};
 
 /// The sweeps before the first solve: sequential ones, and then even ones, which break their ties.
 const SWEEPS: usize = 20;
@@ -55,8 +56,11 @@ impl KeptMessages {
         let (network, quantization) = Network::from_model(model, evidence);
         let fits = Reparameterization::memory(&network) <= meter.budget().memory();
         (fits && !quantization.is_coarse(&network, COARSE)).then_some(())?;
-        let pipeline = Pipeline::new(options, None);
-        pipeline.early_order(&mut Planner::default(), &network, meter).is_none().then_some(())?;
+        if options.uses(Technique::DynamicProgramming)
+            && early_order(&mut Planner::default(), &network, meter).is_some()
+        {
+            return None;
+        }
         let has_zeros = network.graph.all_stored().iter().any(|&entry| is_forbidden(entry));
         let (count, mut ascent) = (network.variable_count(), DualAscent::new(network));
         _ = (0..SWEEPS).try_for_each(|_| ascent.sweep(FORBIDDEN, meter));
@@ -97,19 +101,18 @@ impl KeptMessages {
             self.gap = 0;
             self.disturbed.extend((0..self.in_core.len()).filter(|&own| self.in_core[own]));
         }
-        let mut pipeline = Pipeline::new(options, None);
-        pipeline.visit(Stage::DualAscent);
+        meter.visit(Stage::DualAscent);
         self.pass_messages(meter);
         (!is_forbidden(self.ascent.bound())).then_some(())?;
         let mut rounds = 0..ROUNDS;
         while !self.disturbed.is_empty() && !meter.is_stopped() {
             rounds.next()?;
-            self.solve_core(&mut pipeline, meter)?;
+            self.solve_core(pipeline(options), meter)?;
         }
         let loss = if self.disturbed.is_empty() { self.core_score() + self.gap } else { 0 };
         let score = score_given(model, evidence, &self.assignment);
         let (best, bound) = ((self.assignment.clone(), score), self.ascent.bound() + loss);
-        Some(self.rounding.outcome(best, bound, pipeline.into_route())?.with_work(meter.work()))
+        Some(self.rounding.outcome(best, bound, meter.take_route())?.with_work(meter.work()))
     }
 
     /// Visits the disturbed variables and those that they disturb in turn. Some stay disturbed.
@@ -163,11 +166,11 @@ impl KeptMessages {
     }
 
     /// Adds the disturbed variables to the core, and solves their components. That may disturb others.
-    fn solve_core(&mut self, pipeline: &mut Pipeline<'_>, meter: &mut Meter<'_>) -> Option<()> {
+    fn solve_core(&mut self, pipeline: Pipeline, meter: &mut Meter<'_>) -> Option<()> {
         let mut seeds = std::mem::take(&mut self.disturbed);
         seeds.sort_unstable();
         seeds.dedup();
-        let around = seeds.iter().flat_map(|&seed| surroundings(self.ascent.state(), seed));
+        let around = seeds.iter().flat_map(|&seed| surroundings(self.ascent.state(), seed, meter));
         seeds.extend(Vec::from_iter(around));
         seeds.iter().for_each(|&seed| self.in_core[seed] = true);
         let mut open = self.take_components(seeds);

@@ -11,8 +11,9 @@ use crate::Technique;
 const SWEEPS: usize = 4;
 /// Ascent has stalled when those close less than this fraction of the gap.
 const LEAST_GAIN: Weight = 32;
+
 /// Drops states by dual ascent, for as long as that pays.
-pub(crate) fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Meter<'_>) {
+pub fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Meter<'_>) {
     while Reparameterization::memory(&space.network) <= meter.budget().memory() {
         let (choices, mut ascent) = (space.choices(), DualAscent::new(space.network.clone()));
         loop {
@@ -36,10 +37,10 @@ pub(crate) fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Mete
     }
 }
 
-impl Search<'_> {
+impl Search {
     pub(super) fn drop_bounded(&mut self, space: &mut Subspace, meter: &mut Meter<'_>) {
-        if self.pool.is_full() && self.options.uses(Technique::DualAscent) {
-            self.pipeline.visit(Stage::DualAscent);
+        if self.pool.is_full() && self.pipeline.uses(Technique::DualAscent) {
+            meter.visit(Stage::DualAscent);
             meter.limited(2 * self.effort, |meter| drop_bounded(space, self.pool.floor(), meter));
         }
     }

@@ -2,11 +2,63 @@
 
 use std::collections::VecDeque;
 
-use nmrf_core::{Goal, Log, Meter, Stage, Step, Weight};
+use nmrf_core::{Log, Meter, Stage, Step, Weight};
 use nmrf_reduce::Components;
 
-use super::progress::Frame;
-use super::{Answer, Pipeline};
+use nmrf_core::Stopped;
+use nmrf_search::Listener;
+
+use super::fold::{Folding, fold};
+use crate::{Answer, Job, Next, Task};
+
+/// Solves components apart, or else folds the outer blocks.
+pub fn split(job: &mut Job, meter: &mut Meter<'_>) -> Next {
+    if meter.is_stopped() {
+        return Next::Declined("the budget has run out");
+    }
+    let network = job.take_network(meter);
+    let (constant, variables) = (network.constant, network.variable_count());
+    let graph = nmrf_reduce::variable_graph(&network);
+    let network = match Components::new(network, &graph) {
+        Ok(parts) => {
+            let (parts, log) = (Some(parts), Log::default());
+            return Next::Task(Box::new(Split { parts, constant, variables, log }));
+        }
+        Err(network) => *network,
+    };
+    match fold(job, network, &graph, Folding::Early, meter) {
+        Ok(()) => Next::Again,
+        Err(network) => {
+            job.put_network(*network);
+            Next::Declined("the model is connected, and has no small blocks")
+        }
+    }
+}
+
+struct Split {
+    parts: Option<Components>,
+    constant: Weight,
+    variables: usize,
+    log: Log,
+}
+
+impl Task for Split {
+    fn resume(
+        &mut self,
+        job: &mut Job,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) -> Result<Next, Stopped> {
+        let (found, log) = meter.apart(|meter| self.solve(job, meter, listener));
+        self.log = log;
+        job.findings.absorb(found);
+        Ok(Next::Done)
+    }
+
+    fn take_log(&mut self) -> Log {
+        std::mem::take(&mut self.log)
+    }
+}
 
 /// The passes over its tables that a part gets in a round. Each round starts afresh, so they grow
 /// steeply: the first only bounds every part, and the second solves all but the hard ones.
@@ -47,17 +99,12 @@ pub(super) fn log_part(log: &mut Log, variables: &[usize], factors: &[usize]) {
         .indices(variables.iter().chain(factors).copied());
 }
 
-impl Pipeline<'_> {
-    /// Solves a network of `variables` variables that is `constant` plus `parts`, smallest first.
-    pub(super) fn solve_components(
-        &mut self,
-        mut parts: Components,
-        constant: Weight,
-        variables: usize,
-        mut goal: Goal,
-        meter: &mut Meter<'_>,
-    ) -> Answer {
-        self.route.visit(Stage::Split);
+impl Split {
+    /// Solves the parts, smallest first.
+    fn solve(&mut self, job: &Job, meter: &mut Meter<'_>, listener: &Listener<'_>) -> Answer {
+        let mut parts = self.parts.take().expect("components are solved once");
+        let (constant, variables, mut goal) = (self.constant, self.variables, job.findings.goal);
+        meter.visit(Stage::Split);
         let count = parts.variables().len();
         let mut answers: Vec<Answer> = vec![Answer::bounded(0); count];
         let mut totals = Totals { value: constant.into(), unsolved: count, bound: constant.into() };
@@ -78,16 +125,21 @@ impl Pipeline<'_> {
                 .for_part(goal.threshold() - narrow(totals.bound), range, count)
                 .with_step(network.step());
             answer.value().into_iter().for_each(|value| _ = own.raise(value));
-            let outer = self
-                .reporter
-                .enter(Frame { value: totals.value(), bound: Some(narrow(totals.bound)) });
+            let (other_value, other_bound) = (totals.value(), narrow(totals.bound));
+            let listener = |value: Option<Weight>, bound: Weight| {
+                let value = value.zip(other_value).map(|(value, rest)| value.saturating_add(rest));
+                listener(value, bound.saturating_add(other_bound));
+            };
             let is_limited = !queue.is_empty();
             let effort = if is_limited {
                 LEAST_EFFORT.max(passes(round).saturating_mul(network.work() as u64))
             } else {
                 u64::MAX
             };
-            let solve = |meter: &mut Meter<'_>| self.solve_simplified(network, own, meter);
+            let mut child = job.child(network, own);
+            child.position = job.position;
+            child.settle();
+            let solve = |meter: &mut Meter<'_>| child.solve(meter, &listener);
             let ((found, steps), before) =
                 (meter.apart(|meter| meter.limited(effort, solve)), answer.bound);
             answer.absorb(&mut own, found);
@@ -99,7 +151,6 @@ impl Pipeline<'_> {
                 (is_limited && !own.is_met_by(answer.bound) && !meter.is_stopped())
                     .then_some((index, round + 1)),
             );
-            self.reporter.leave(outer);
             totals.count(answer, 1);
         }
         if let Some(log) = meter.log() {

@@ -29,7 +29,7 @@ pub(super) enum Verdict {
     Failed,
 }
 
-impl Search<'_> {
+impl Search {
     /// Tests ever sparser groups until one is dropped, where no assignment scores more than `bound`.
     /// A group has one variable in `stride`.
     pub(super) fn drop_costly(

@@ -3,9 +3,9 @@
 use std::sync::{Mutex, MutexGuard};
 
 use nmrf_core::{Goal, Weight};
-use nmrf_search::{Findings, Record};
+use nmrf_search::Findings;
 
-use super::Answer;
+use crate::Answer;
 
 /// The goal, the incumbent and the bound of a hard core.
 pub(super) struct Board(Mutex<Findings>);

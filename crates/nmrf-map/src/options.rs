@@ -1,4 +1,4 @@
-//! How a model is to be solved.
+//! What a user can choose of how a model is solved.
 
 use std::sync::Arc;
 
@@ -58,19 +58,32 @@ impl Technique {
     ];
 }
 
-/// Options of [`map`](crate::map()). The default suits every model.
+/// A set of techniques, a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Techniques(u64);
+
+impl Techniques {
+    pub fn with(self, technique: Technique) -> Self {
+        Self(self.0 | 1 << technique as u32)
+    }
+
+    pub fn contains(self, technique: Technique) -> bool {
+        self.0 >> technique as u32 & 1 == 1
+    }
+}
+
+/// How a model is to be solved. The default suits every model.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    disabled: Vec<Technique>,
+    pub(crate) disabled: Techniques,
     start: Option<Arc<[usize]>>,
 }
 
 impl Options {
     /// Switches `technique` off, to measure what it is worth.
     #[must_use]
-    pub fn without(mut self, technique: Technique) -> Self {
-        self.disabled.push(technique);
-        self
+    pub fn without(self, technique: Technique) -> Self {
+        Self { disabled: self.disabled.with(technique), ..self }
     }
 
     /// A warm start: a state for every variable. Evidence overrides it. Unless it is then forbidden,
@@ -82,16 +95,19 @@ impl Options {
         Self { start: Some(assignment.into()), ..self }
     }
 
-    pub(crate) fn start(&self) -> Option<&[usize]> {
+    /// The warm start, if there is one.
+    pub fn start(&self) -> Option<&[usize]> {
         self.start.as_deref()
     }
 
     /// Whether an outcome that was found without the start is sure to be no worse than it.
-    pub(crate) fn accepts<S>(&self, outcome: &Outcome<S>) -> bool {
+    #[doc(hidden)]
+    pub fn accepts<S>(&self, outcome: &Outcome<S>) -> bool {
         self.start.is_none() || matches!(outcome.status(), Status::Optimal | Status::Infeasible)
     }
 
-    pub(crate) fn uses(&self, technique: Technique) -> bool {
-        !self.disabled.contains(&technique)
+    /// Whether `technique` is switched on.
+    pub fn uses(&self, technique: Technique) -> bool {
+        !self.disabled.contains(technique)
     }
 }

@@ -14,15 +14,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use nmrf_core::{
-    Bracket, Budget, FORBIDDEN, Goal, Incidence, Meter, Network, Quantization, Route, Stage,
-    Weight, table_size,
+    Bracket, Budget, FORBIDDEN, Goal, Incidence, Meter, Network, Quantization, Stage, Weight,
+    table_size,
 };
 use nmrf_reduce::{Descending, Planner, Subspace};
 
 use super::bonus::Verdict;
 use super::pool::Pool;
-use crate::Options;
-use crate::pipeline::Pipeline;
+use crate::passes::affordable_order;
+use crate::{Pipeline, Technique};
 
 /// Elimination may always take this many ticks, and this many passes over the tables.
 const LEAST_EFFORT: u64 = 1 << 18;
@@ -57,16 +57,16 @@ impl Cell {
 }
 
 /// What a search found.
-pub(super) struct Found {
+#[derive(Debug)]
+pub struct Found {
     /// What the pool's members are changes to.
     pub reference: Vec<usize>,
+    /// The best assignments.
     pub pool: Pool,
-    pub route: Route,
 }
 
-pub(super) struct Search<'a> {
-    pub pipeline: Pipeline<'a>,
-    pub options: &'a Options,
+pub(super) struct Search {
+    pub pipeline: Pipeline,
     pub pool: Pool,
     /// The ticks that one solve is reckoned to take.
     pub effort: u64,
@@ -78,18 +78,19 @@ pub(super) struct Search<'a> {
 }
 
 /// The `count` best assignments of `network`, or the best that the meter allows.
-pub(super) fn search(
-    (network, quantization): (Network, &Quantization),
+pub fn best_assignments(
+    pipeline: Pipeline,
+    network: Network,
+    quantization: &Quantization,
     count: usize,
-    options: &Options,
+    warm_start: Option<&[usize]>,
     meter: &mut Meter<'_>,
 ) -> Found {
     let (start, goal) = (meter.work(), quantization.goal());
-    let mut pipeline = Pipeline::new(options, Some(quantization.scale()));
-    let Bracket { best, bound } = pipeline.solve_from_start(network.clone(), goal, meter);
+    let Bracket { best, bound } =
+        pipeline.solve_model(network.clone(), quantization, warm_start, meter);
     let mut search = Search {
-        pipeline: pipeline.silenced(),
-        options,
+        pipeline,
         pool: Pool::new(count, goal),
         effort: meter.work() - start + LEAST_EFFORT + LEAST_PASSES * network.work() as u64,
         cells: BTreeMap::new(),
@@ -100,14 +101,17 @@ pub(super) fn search(
     match best {
         Some((assignment, score)) => {
             search.pool.offer(score, Vec::new);
-            search.run(Subspace::new(network, assignment), bound, meter);
+            meter.in_units(quantization.scale().resolution(), |meter| {
+                let space = Subspace::new(network, assignment);
+                meter.book("ranking", |meter| search.run(space, bound, meter));
+            });
         }
         None => search.pool.skip(bound),
     }
-    Found { reference, pool: search.pool, route: search.pipeline.into_route() }
+    Found { reference, pool: search.pool }
 }
 
-impl Search<'_> {
+impl Search {
     fn run(&mut self, mut space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
         space.shrink(meter);
         if meter.is_stopped() {
@@ -188,7 +192,7 @@ impl Search<'_> {
             }
             match self.drop_costly((&mut space, bound), &mut stride, meter) {
                 Verdict::Dropped => {}
-                Verdict::Rival(variable) => return self.split(space, vec![variable], bound),
+                Verdict::Rival(variable) => return self.split(space, vec![variable], bound, meter),
                 Verdict::Failed => return self.condition(space, bound, meter),
             }
         }
@@ -206,11 +210,17 @@ impl Search<'_> {
         let mut variables = Vec::from_iter(0..space.network.variable_count());
         variables.sort_by_key(|&variable| Reverse(incidence.of(variable).len()));
         variables.truncate(count);
-        self.split(space, variables, bound);
+        self.split(space, variables, bound, meter);
     }
 
-    fn split(&mut self, space: Subspace, variables: Vec<usize>, bound: Weight) {
-        self.pipeline.visit(Stage::Search);
+    fn split(
+        &mut self,
+        space: Subspace,
+        variables: Vec<usize>,
+        bound: Weight,
+        meter: &mut Meter<'_>,
+    ) {
+        meter.visit(Stage::Search);
         let count = variables.len();
         let (anchor, split) = (space.anchor.clone(), Rc::new(Split { space, variables }));
         for index in 0..=count {
@@ -244,14 +254,17 @@ impl Search<'_> {
         } else {
             let sizes = network.graph.factors().map(|own| table_size(network.domains(), own.scope));
             let entries = sizes.fold(0, usize::saturating_add);
-            (entries <= meter.budget().memory() / (2 * size_of::<Weight>())).then_some(())?;
-            self.pipeline.affordable_order(&mut planner, network, effort, meter)?
+            let fits = entries <= meter.room() / (2 * size_of::<Weight>());
+            if !fits || !self.pipeline.uses(Technique::DynamicProgramming) {
+                return None;
+            }
+            affordable_order(&mut planner, network, effort, meter)?
         };
         let (count, floor) = (self.pool.capacity(), self.pool.floor());
         let Ok(mut descending) = Descending::new(network, order, count, floor, meter) else {
             return Some(network.constant);
         };
-        self.pipeline.visit(Stage::DynamicProgramming);
+        meter.visit(Stage::DynamicProgramming);
         while let Some((assignment, score)) = descending.next(meter)
             && score > self.pool.floor()
         {

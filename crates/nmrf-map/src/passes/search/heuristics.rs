@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Budget, Goal, Meter, Network, Reparameterization, Weight, is_forbidden};
-use nmrf_map::{Annealing, Neighborhoods};
+use nmrf_core::{Goal, Meter, Network, Reparameterization, Weight, is_forbidden};
 
 use super::board::Board;
-use super::{Answer, Pipeline};
-use crate::{Options, Technique};
+use crate::{Annealing, Answer, Neighborhoods, Pipeline, Technique};
 
 /// The free variables of the first neighbourhood.
 const FIRST_SIZE: f64 = 12.0;
@@ -22,21 +20,19 @@ pub(super) struct Heuristics<'a> {
     size: f64,
     penalty: Weight,
     /// The neighbourhoods' solver does not search neighbourhoods in turn, and is no part of the proof.
-    options: Options,
-    budget: Budget,
+    pipeline: Pipeline,
     /// Each method's effort is halved this many times: once more each time that it finds nothing.
     fatigue: [u32; 3],
 }
 
 impl<'a> Heuristics<'a> {
-    pub fn new(network: &'a Arc<Network>, options: &Options, budget: &Budget) -> Self {
+    pub fn new(network: &'a Arc<Network>, pipeline: Pipeline) -> Self {
         Self {
             network,
             annealing: Annealing::new(Arc::clone(network)),
             neighborhoods: Neighborhoods::new(network),
             size: FIRST_SIZE,
-            options: options.clone().without(Technique::LocalSearch),
-            budget: budget.aside(),
+            pipeline: pipeline.without(Technique::LocalSearch),
             fatigue: [1, 1, 2],
             penalty: penalty(network),
         }
@@ -61,11 +57,9 @@ impl<'a> Heuristics<'a> {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> Answer {
-        let (mut aside, setup) = (self.budget.meter(), 20_000 + 4 * network.work());
-        let found = aside.limited(effort, |aside| {
-            Pipeline::new(&self.options, None).solve(network, goal, aside)
-        });
-        meter.count(aside.work() as usize + setup);
+        let setup = 20_000 + 4 * network.work();
+        let found = meter.aside(effort, |meter| self.pipeline.solve(network, goal, meter));
+        meter.count(setup);
         found
     }
 

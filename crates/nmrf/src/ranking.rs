@@ -1,18 +1,14 @@
 //! The assignments of a model from the most probable down.
 
-mod bonus;
-mod pool;
-pub(crate) mod pruning;
-mod search;
-
 use std::collections::HashSet;
 
 use nmrf_core::{Bracket, Budget, Evidence, Model, Network, Outcome, Quantization, is_coarse};
+use nmrf_map::ranking::{Found, best_assignments};
 use nmrf_reduce::Change;
 
 use crate::Options;
 use crate::map::{COARSE, finer_above};
-use search::Found;
+use crate::pipeline::pipeline;
 
 /// How many assignments the first search looks for, if it is not told, and the most if it is.
 const FIRST_COUNT: usize = 8;
@@ -131,8 +127,15 @@ impl Ranking<'_> {
     fn search(&mut self, (network, quantization): (Network, Quantization), count: usize) -> bool {
         let Problem { model, options, budget, .. } = self.problem.clone();
         let meter = &mut budget.meter();
-        let Found { reference, pool, route } =
-            search::search((network, &quantization), count, options, meter);
+        let Found { reference, pool } = best_assignments(
+            pipeline(options),
+            network,
+            &quantization,
+            count,
+            options.start(),
+            meter,
+        );
+        let route = meter.take_route();
         let (bound, is_full) = (pool.bound(), pool.is_full());
         let outcome = |best, bound| {
             quantization

@@ -7,7 +7,8 @@ use nmrf_core::{Goal, Weight};
 use nmrf_reduce::Change;
 
 /// Distinct assignments, each as its changes to the first that was found.
-pub(super) struct Pool {
+#[derive(Debug)]
+pub struct Pool {
     /// Of equal scores, fewer changes come first.
     members: BTreeSet<(Reverse<Weight>, usize, Vec<Change>)>,
     capacity: usize,
@@ -18,14 +19,15 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(capacity: usize, goal: Goal) -> Self {
+    pub(super) fn new(capacity: usize, goal: Goal) -> Self {
         Self { members: BTreeSet::new(), capacity, goal, skipped: Weight::MIN }
     }
 
-    pub fn capacity(&self) -> usize {
+    pub(super) fn capacity(&self) -> usize {
         self.capacity
     }
 
+    /// Whether it has as many members as were asked for.
     pub fn is_full(&self) -> bool {
         self.members.len() >= self.capacity
     }
@@ -46,7 +48,7 @@ impl Pool {
         goal
     }
 
-    pub fn offer(&mut self, score: Weight, changes: impl FnOnce() -> Vec<Change>) {
+    pub(super) fn offer(&mut self, score: Weight, changes: impl FnOnce() -> Vec<Change>) {
         if score > self.floor() {
             let changes = changes();
             self.members.insert((Reverse(score), changes.len(), changes));

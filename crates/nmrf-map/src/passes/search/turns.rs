@@ -1,10 +1,9 @@
 //! The turns that the resumable methods take within one round.
 
-use nmrf_core::{Meter, Route, Stage, Weight};
-use nmrf_search::{Engine, Findings};
+use nmrf_core::{Meter, Stage, Weight};
+use nmrf_search::{Engine, Findings, Listener};
 
 use super::board::Board;
-use super::progress::Reporter;
 
 /// A method that keeps its state from round to round.
 pub(super) struct Runner {
@@ -30,8 +29,7 @@ pub(super) struct Turns<'a> {
     /// The runner that has the best bound.
     pub leader: &'a mut Option<Stage>,
     pub board: &'a Board,
-    pub reporter: &'a Reporter,
-    pub route: &'a mut Route,
+    pub listener: &'a Listener<'a>,
 }
 
 impl Turns<'_> {
@@ -55,12 +53,11 @@ impl Turns<'_> {
             return false;
         }
         let Runner { stage, engine, most_threads, left, reached } = &mut *self.runners[index];
-        self.route.visit(*stage);
-        let (reporter, budget, start) = (self.reporter, &meter.budget().clone(), meter.work());
-        let listener = |value, bound| reporter.report(value, bound, budget);
+        meter.visit(*stage);
+        let (listener, start) = (self.listener, meter.work());
         let mut own = Findings::new(self.board.goal(), Weight::MAX);
         let goes_on = meter.limited(work, |meter| {
-            meter.narrowed(*most_threads, |meter| engine.advance(&mut own, meter, &listener))
+            meter.narrowed(*most_threads, |meter| engine.advance(&mut own, meter, listener))
         });
         (*left, *reached) = (left.saturating_sub(meter.work() - start), Some(own.bracket.bound));
         if self.board.absorb(own.bracket) {

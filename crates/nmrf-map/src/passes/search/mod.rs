@@ -3,25 +3,23 @@
 //! Structure tells which methods may suit, but not which is best. So the one that seems nearest to a proof gets
 //! most of each round, the others keep a small share, and the incumbents that any of them finds serve all.
 
+mod board;
+mod heuristics;
+mod turns;
+
 use std::sync::Arc;
 
-use nmrf_core::{Goal, Log, Meter, Network, Reparameterization, Stage, Weight};
-use nmrf_map::{CutSearch, SoftArcSearch, SpinSearch};
+use nmrf_core::{Goal, Log, Meter, Network, Reparameterization, Stage, Stopped, Weight, limits};
 use nmrf_reduce::{Plan, Planner};
-use nmrf_search::Search;
+use nmrf_search::{Listener, Search};
 
-use super::argument::Argument;
-use super::ascent::Bounding;
-use super::blocks::Folding;
-use super::board::Board;
-use super::elimination::{plan_for_mini_buckets, search_with_mini_buckets};
-use super::heuristics::Heuristics;
-use super::turns::{Runner, Turns};
-use super::{Answer, Pipeline};
-use crate::Technique;
+use super::elimination::{affordable_order, eliminate};
+use super::fold::{Folding, fold, may_fold};
+use crate::{Answer, CutSearch, Job, Next, SoftArcSearch, SpinSearch, Task, Technique};
+use board::Board;
+use heuristics::Heuristics;
+use turns::{Runner, Turns};
 
-/// Elimination is preferred outright if it takes no more than this many passes over the tables.
-const SETUP_PASSES: u64 = 256;
 /// The first round takes this many passes over the tables.
 const FIRST_PASSES: u64 = 16;
 /// A method that is behind has its share halved each round, this many times at most.
@@ -82,7 +80,8 @@ struct Portfolio<'a> {
     heuristics: Option<Heuristics<'a>>,
     planner: Planner,
     board: Board,
-    argument: &'a mut Argument,
+    /// The steps that show the bound.
+    argument: Log,
     /// The runner that has the best bound, unless the argument has it.
     leader: Option<Stage>,
 }
@@ -96,17 +95,18 @@ impl Portfolio<'_> {
     }
 
     /// Ends the runners that `is_over` picks, and keeps the leader's proof if it is one of them.
-    fn retire(&mut self, meter: &mut Meter<'_>, is_over: impl Fn(&mut Runner) -> bool) {
+    fn retire(&mut self, is_over: impl Fn(&mut Runner) -> bool) {
         for (mut runner, _) in self.runners.extract_if(.., |(runner, _)| is_over(runner)) {
             if self.leader.take_if(|stage| *stage == runner.stage).is_some() {
-                self.argument.keep(self.board.bound(), runner.engine.take_log(), meter);
+                self.argument = runner.engine.take_log();
             }
         }
     }
 
-    fn finish(mut self, meter: &mut Meter<'_>) -> Answer {
-        self.retire(meter, |_| true);
-        self.board.answer()
+    fn finish(mut self, job: &mut Job, meter: &mut Meter<'_>) {
+        self.retire(|_| true);
+        job.findings.absorb(self.board.answer());
+        job.keep_argument(meter, || self.argument);
     }
 
     /// Sets the shares of the next round.
@@ -128,30 +128,38 @@ impl Portfolio<'_> {
     }
 }
 
-impl Pipeline<'_> {
-    pub(super) fn search(
+/// Searches a hard core.
+pub fn search(_: &mut Job, _: &mut Meter<'_>) -> Next {
+    Next::Task(Box::new(Rounds))
+}
+
+struct Rounds;
+
+impl Task for Rounds {
+    fn resume(
         &mut self,
-        bounding: Bounding,
-        mut planner: Planner,
-        argument: &mut Argument,
+        job: &mut Job,
         meter: &mut Meter<'_>,
-    ) -> Answer {
-        let (network, goal, answer) = bounding.into_network(meter);
-        let network = Arc::new(network);
-        if let Some(order) = self.affordable_order(
-            &mut planner,
-            &network,
-            SETUP_PASSES * network.work() as u64,
-            meter,
-        ) {
-            return answer
-                .merged(goal, self.eliminate(Arc::unwrap_or_clone(network), order, goal, meter));
-        }
-        let (runners, mini_buckets) = self.choose_methods(&network, goal, meter);
-        let heuristics = self
-            .options
+        listener: &Listener<'_>,
+    ) -> Result<Next, Stopped> {
+        Ok(if meter.is_stopped() { Next::Done } else { Self::search(job, meter, listener) })
+    }
+
+    fn take_log(&mut self) -> Log {
+        Log::default()
+    }
+}
+
+impl Rounds {
+    fn search(job: &mut Job, meter: &mut Meter<'_>, listener: &Listener<'_>) -> Next {
+        let network = Arc::new(job.take_network(meter));
+        let (goal, answer) = (job.findings.goal, job.findings.bracket.clone());
+        let planner = std::mem::take(&mut job.planner);
+        let (runners, mini_buckets) = Self::choose_methods(job, &network, goal, meter);
+        let heuristics = job
+            .pipeline
             .uses(Technique::LocalSearch)
-            .then(|| Heuristics::new(&network, self.options, meter.budget()));
+            .then(|| Heuristics::new(&network, job.pipeline));
         let mut portfolio = Portfolio {
             network: &network,
             runners: runners
@@ -162,61 +170,65 @@ impl Pipeline<'_> {
             heuristics,
             planner,
             board: Board::new(goal, answer),
-            argument,
+            argument: Log::default(),
             leader: None,
         };
         let (first_gap, mut effort) =
             (network.constant - goal.cutoff(), FIRST_PASSES * network.work() as u64);
-        let graph = self
-            .may_fold(meter)
+        let graph = may_fold(job, meter)
             .then(|| nmrf_reduce::variable_graph(&network))
             .filter(|graph| nmrf_graph::blocks(graph).len() > 1);
         loop {
-            self.play_round(&mut portfolio, effort, meter);
+            Self::play_round(&mut portfolio, effort, meter, listener);
             let goal = portfolio.board.goal();
             let room = meter.budget().memory() / 4;
-            portfolio.retire(meter, |runner| runner.engine.log_size() > room);
+            portfolio.retire(|runner| runner.engine.log_size() > room);
             if portfolio.board.is_settled() || meter.is_stopped() || portfolio.runners.is_empty() {
-                return portfolio.finish(meter);
+                portfolio.finish(job, meter);
+                return Next::Done;
             }
             effort = effort.saturating_mul(2);
             if network.constant - goal.cutoff() < first_gap / RESTART
-                && self.options.uses(Technique::Simplification)
+                && job.pipeline.uses(Technique::Simplification)
             {
-                let answer = portfolio.finish(meter);
+                portfolio.finish(job, meter);
                 let tighter = Reparameterization::new(Arc::unwrap_or_clone(network))
                     .into_network(goal.threshold(), meter.log());
-                return answer.merged(goal, self.solve(tighter, goal, meter));
+                job.put_network(tighter);
+                return Next::Again;
             }
-            if let Some(graph) = graph.clone()
-                && let folding = Folding::Late(effort / network.work() as u64)
-                && let Ok(found) =
-                    self.solve_by_blocks(Network::clone(&network), graph, goal, folding, meter)
-            {
-                return portfolio.board.answer().merged(goal, found);
+            if let Some(graph) = &graph {
+                let folding = Folding::Late(effort / network.work() as u64);
+                job.findings.absorb(portfolio.board.answer());
+                if fold(job, Network::clone(&network), graph, folding, meter).is_ok() {
+                    return Next::Again;
+                }
             }
-            if let Some(order) =
-                self.affordable_order(&mut portfolio.planner, &network, effort, meter)
+            if job.pipeline.uses(Technique::DynamicProgramming)
+                && let Some(order) =
+                    affordable_order(&mut portfolio.planner, &network, effort, meter)
             {
-                let (order, answer) = (order.to_vec(), portfolio.finish(meter));
-                return answer
-                    .merged(goal, self.eliminate(Network::clone(&network), &order, goal, meter));
+                let order = order.to_vec();
+                portfolio.finish(job, meter);
+                job.put_network(Network::clone(&network));
+                eliminate(job, &order, meter);
+                return Next::Done;
             }
         }
     }
 
     fn choose_methods(
-        &self,
+        job: &Job,
         network: &Arc<Network>,
         goal: Goal,
         meter: &Meter<'_>,
     ) -> (Vec<Runner>, Option<Standing>) {
         let (uses, bound, mut runners) =
-            (|technique| self.options.uses(technique), network.constant, Vec::new());
+            (|technique| job.pipeline.uses(technique), network.constant, Vec::new());
         let copies = meter.budget().memory() / CUT_BYTES / CutSearch::size(network).max(1);
         let fits = copies > 0;
         let cuts = uses(Technique::Cuts) && fits;
-        if let Some(spins) = uses(Technique::SpinEnumeration)
+        if let Some(spins) = (uses(Technique::SpinEnumeration) && !meter.is_logged())
             .then(|| SpinSearch::new(Arc::clone(network), &goal))
             .flatten()
         {
@@ -250,7 +262,12 @@ impl Pipeline<'_> {
         (runners, (uses(Technique::MiniBuckets) && fits).then_some(Standing::new(bound)))
     }
 
-    fn play_round(&mut self, portfolio: &mut Portfolio<'_>, effort: u64, meter: &mut Meter<'_>) {
+    fn play_round(
+        portfolio: &mut Portfolio<'_>,
+        effort: u64,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) {
         let is_shared = meter.threads() > 1 && effort >= LEAST_SHARED;
         let near_plan = portfolio.near_plan(effort).filter(|_| is_shared).cloned();
         let Portfolio {
@@ -259,8 +276,7 @@ impl Pipeline<'_> {
         let bucket_effort = mini_buckets.map_or(0, |standing| effort >> standing.halvings);
         runners.iter_mut().for_each(|(runner, standing)| runner.left = effort >> standing.halvings);
         let runners = runners.iter_mut().map(|(runner, _)| runner).collect();
-        let mut turns =
-            Turns { runners, leader, board, reporter: &self.reporter, route: &mut self.route };
+        let mut turns = Turns { runners, leader, board, listener };
         let mut others = Others { network, heuristics, planner, board, effort, bucket_effort };
         let found = if let Some(plan) = near_plan {
             others.play_with_buckets_aside(&mut turns, &plan, meter)
@@ -274,14 +290,14 @@ impl Pipeline<'_> {
             runner.reached.take().into_iter().for_each(|bound| standing.record(bound));
         }
         if let (Some(standing), Some((found, steps))) = (&mut portfolio.mini_buckets, found) {
-            self.route.visit(Stage::MiniBuckets);
+            meter.visit(Stage::MiniBuckets);
             standing.record(found.bound);
             if portfolio.board.absorb(found) {
-                portfolio.argument.keep(portfolio.board.bound(), steps, meter);
+                portfolio.argument = steps;
                 portfolio.leader = None;
             }
         }
-        self.report(&portfolio.board.answer(), meter);
+        listener(portfolio.board.answer().value(), portfolio.board.bound());
         portfolio.judge(effort);
     }
 }
@@ -368,4 +384,30 @@ impl Others<'_, '_> {
         };
         Some(meter.join(rest, buckets).1)
     }
+}
+
+/// Looks for better orders until the meter stops, among those that mini-buckets could use with `effort`.
+fn plan_for_mini_buckets(
+    network: &Network,
+    planner: &mut Planner,
+    effort: u64,
+    meter: &mut Meter<'_>,
+) {
+    // Mini-buckets that are this much smaller than the exact ones bound no better than dual ascent.
+    while planner.advance(network, 1e6 * effort as f64, meter) {}
+}
+
+/// Spends `effort` on mini-buckets along `plan`, and on the search that they guide. Their steps are not logged, but returned.
+fn search_with_mini_buckets(
+    network: &Network,
+    plan: &Plan,
+    goal: Goal,
+    effort: u64,
+    meter: &mut Meter<'_>,
+) -> (Answer, Log) {
+    let room = (meter.budget().memory() / size_of::<Weight>() / 4).min(limits::ENTRIES) as f64;
+    let largest = plan.largest_within((effort as f64 / 4.0).min(room));
+    let search =
+        |meter: &mut Meter<'_>| crate::and_or_search(network, &plan.order, largest, goal, meter);
+    meter.apart(|meter| meter.limited(effort, search))
 }

@@ -1,0 +1,84 @@
+//! A solver for networks: the passes in their order, and the techniques that are switched on.
+
+use nmrf_core::{Goal, Meter, Network, Quantization, Weight, is_forbidden};
+use nmrf_search::Listener;
+
+use crate::options::Techniques;
+use crate::progress::Reporter;
+use crate::{Answer, Job, Options, Technique};
+
+/// What a pass needs to have a smaller network solved from the top.
+#[derive(Clone, Copy, Debug)]
+pub struct Pipeline {
+    pub(crate) run: fn(&mut Job, &mut Meter<'_>, &Listener<'_>),
+    disabled: Techniques,
+}
+
+impl Pipeline {
+    /// `run` takes a job through the passes, until it is over or the meter stops.
+    pub fn new(run: fn(&mut Job, &mut Meter<'_>, &Listener<'_>), options: &Options) -> Self {
+        Self { run, disabled: options.disabled }
+    }
+
+    /// Whether `technique` is switched on.
+    pub fn uses(&self, technique: Technique) -> bool {
+        !self.disabled.contains(technique)
+    }
+
+    /// The same pipeline with `technique` switched off.
+    #[must_use]
+    pub fn without(self, technique: Technique) -> Self {
+        Self { disabled: self.disabled.with(technique), ..self }
+    }
+
+    /// Solves any network. If the meter stops, the answer has the best that was found.
+    pub fn solve(&self, network: Network, goal: Goal, meter: &mut Meter<'_>) -> Answer {
+        Job::new(*self, network, goal).solve(meter, &|_, _| {})
+    }
+
+    /// Solves the network of a whole model from the assignment `start`, if there is one, and tells
+    /// the budget's listener how it stands.
+    ///
+    /// # Panics
+    /// If `start` is not an assignment of the network.
+    pub fn solve_model(
+        &self,
+        network: Network,
+        quantization: &Quantization,
+        start: Option<&[usize]>,
+        meter: &mut Meter<'_>,
+    ) -> Answer {
+        let (mut goal, scale) = (quantization.goal(), quantization.scale());
+        let reporter = Reporter::new(scale, meter.budget().clone());
+        let mut answer = Answer::bounded(Weight::MAX);
+        if let Some(start) = start {
+            let start = adapted(&network, start);
+            if answer.offer(&mut goal, network.score(&start), || start) {
+                // A part that holds no solution of its own allows no gap, so it gets some room here.
+                goal.raise(goal.cutoff() + goal.slack(goal.cutoff()) / 2);
+                reporter.report(answer.value(), network.constant);
+            }
+        }
+        let found = meter.in_units(scale.resolution(), |meter| {
+            Job::new(*self, network, goal)
+                .solve(meter, &|value, bound| reporter.report(value, bound))
+        });
+        answer.merged(goal, found)
+    }
+}
+
+/// `start`, in which a variable whose state is forbidden, as by evidence, takes its best one instead.
+fn adapted(network: &Network, start: &[usize]) -> Vec<usize> {
+    let domains = network.domains();
+    assert!(
+        start.len() == domains.len() && start.iter().zip(domains).all(|(state, size)| state < size),
+        "the start is not an assignment of this model"
+    );
+    let mut assignment = start.to_vec();
+    for (variable, state) in assignment.iter_mut().enumerate() {
+        if is_forbidden(network.unary(variable)[*state]) {
+            *state = network.best_state(variable);
+        }
+    }
+    assignment
+}

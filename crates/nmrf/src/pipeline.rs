@@ -1,0 +1,68 @@
+//! The default solver: its passes in order, and the loop that takes a job through them.
+
+use nmrf_core::Meter;
+use nmrf_map::{Job, Options, Pipeline, Run, Step, Technique, passes};
+use nmrf_search::Listener;
+
+use crate::routes;
+
+/// A row of the table.
+struct Pass {
+    /// What the statistics call it.
+    name: &'static str,
+    /// What switches it off.
+    technique: Option<Technique>,
+    /// Whether it logs the steps that justify it. Others stay off while a proof is wanted.
+    proves: bool,
+    run: Run,
+}
+
+#[rustfmt::skip]
+const PASSES: &[Pass] = {
+    use Technique::*;
+    &[
+        // The reductions would spoil these two families, or take long over them.
+        Pass { name: "matching",     technique: Some(Matching),           proves: false, run: routes::matching_as_given },
+        Pass { name: "stable-set",   technique: Some(StableSet),          proves: false, run: routes::stable_set_as_given },
+        Pass { name: "graph-kernel", technique: Some(Simplification),     proves: true,  run: routes::graph_kernel },
+        Pass { name: "simplify",     technique: Some(Simplification),     proves: true,  run: passes::simplify },
+        Pass { name: "split",        technique: Some(Splitting),          proves: true,  run: passes::split },
+        Pass { name: "min-cut",      technique: Some(MinCut),             proves: false, run: routes::min_cut },
+        Pass { name: "matching",     technique: Some(Matching),           proves: false, run: routes::matching },
+        Pass { name: "stable-set",   technique: Some(StableSet),          proves: false, run: routes::stable_set },
+        Pass { name: "roof-duality", technique: Some(RoofDuality),        proves: false, run: passes::roof_duality },
+        Pass { name: "elimination",  technique: Some(DynamicProgramming), proves: true,  run: passes::eliminate_early },
+        Pass { name: "dual-ascent",  technique: None,                     proves: true,  run: passes::ascend },
+        Pass { name: "stable-set",   technique: Some(StableSet),          proves: false, run: routes::stable_set_after_ascent },
+        Pass { name: "elimination",  technique: Some(DynamicProgramming), proves: true,  run: passes::eliminate_late },
+        Pass { name: "scheduler",    technique: None,                     proves: true,  run: passes::search },
+    ]
+};
+
+/// The default solver, less what `options` switch off.
+pub(crate) fn pipeline(options: &Options) -> Pipeline {
+    Pipeline::new(run, options)
+}
+
+/// Takes `job` on from the pass that it has reached, until it is over or the meter stops.
+fn run(job: &mut Job, meter: &mut Meter<'_>, listener: &Listener<'_>) {
+    while let Some(pass) = PASSES.get(job.position) {
+        let step = meter.book(pass.name, |meter| {
+            if pass.technique.is_some_and(|technique| !job.pipeline.uses(technique)) {
+                meter.decline("switched off");
+                Step::Forward
+            } else if meter.is_logged() && !pass.proves {
+                meter.decline("it has no steps for a proof");
+                Step::Forward
+            } else {
+                job.take(pass.run, meter, listener)
+            }
+        });
+        match step {
+            Step::Forward => job.position += 1,
+            Step::Back => job.position = 0,
+            Step::Halt => return,
+        }
+    }
+    job.give_up();
+}

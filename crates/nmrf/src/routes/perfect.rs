@@ -1,0 +1,134 @@
+//! The general claim: a network whose pruned NMRF is perfect is solved as a stable set.
+//!
+//! Compiling costs more than a sweep of ascent. So it comes first only if the tables are sparse as
+//! they are given, and otherwise once ascent has stalled; and a sample is compiled before the whole.
+
+use nmrf_compile::solver::{Nmrf, Pruning};
+use nmrf_core::{
+    Goal, Incidence, Meter, Network, Reparameterization, Stage, TableView, Weight, is_forbidden,
+};
+use nmrf_graph::{Graph, Perfection, recognize_metered};
+use nmrf_map::{Answer, Job, Next};
+
+use super::conflicts::solve_conflicts;
+use super::most_edges;
+use super::sample::Sample;
+
+/// How the solver prunes: by closed forms alone.
+pub(super) const PRUNING: Pruning = Pruning { residue: Pruning::RESIDUE, lp_entries: 0 };
+
+const TOO_SMALL: Next = Next::Declined("the model is solved sooner than compiled");
+const IMPERFECT: Next = Next::Declined("the NMRF is too large, or not known to be perfect");
+
+/// Solves a network whose tables are sparse as they are.
+pub(crate) fn stable_set(job: &mut Job, meter: &mut Meter<'_>) -> Next {
+    if is_small(job.network(), meter) {
+        return TOO_SMALL;
+    }
+    if let Some(next) = solve_conflicts(job, meter) {
+        return next;
+    }
+    let network = job.network();
+    if !is_sparse(network) {
+        return Next::Declined("the tables are not sparse");
+    }
+    if !Sample::new(network, &Incidence::new(&network.graph)).may_be_perfect(meter) {
+        return IMPERFECT;
+    }
+    let Some(found) = compile_and_solve(network, job.findings.goal, meter) else {
+        return IMPERFECT;
+    };
+    job.findings.absorb(found);
+    Next::Continue
+}
+
+/// Tries the network that ascent began with, less the states that it has dropped.
+pub(crate) fn stable_set_after_ascent(job: &mut Job, meter: &mut Meter<'_>) -> Next {
+    if is_small(job.network(), meter) {
+        return TOO_SMALL;
+    }
+    // Sparse tables were tried before ascent.
+    let Some(state) = job.shifts().filter(|state| !is_sparse(&state.network)) else {
+        return IMPERFECT;
+    };
+    let mut sample = Sample::new(&state.network, &state.incidence);
+    unshift(state, &mut sample.network, &sample.variables);
+    if !sample.may_be_perfect(meter) {
+        return IMPERFECT;
+    }
+    let mut network = state.network.clone();
+    unshift(state, &mut network, &Vec::from_iter(0..state.network.variable_count()));
+    let Some(found) = compile_and_solve(&network, job.findings.goal, meter) else {
+        return IMPERFECT;
+    };
+    job.findings.absorb(found);
+    Next::Continue
+}
+
+fn is_small(network: &Network, meter: &Meter<'_>) -> bool {
+    network.unaries().len() < meter.tuning().fewest_compiled_states
+}
+
+pub(super) fn only_forbids(network: &Network, factor: usize) -> bool {
+    let stored = network.graph.stored(network.graph.table_index(factor));
+    let mut allowed = stored.iter().copied().filter(|&entry| !is_forbidden(entry));
+    let first = allowed.next();
+    allowed.all(|entry| Some(entry) == first)
+}
+
+/// Whether nearly every table only forbids, or rewards a single entry.
+pub(super) fn is_sparse(network: &Network) -> bool {
+    let has_one_entry = |factor: usize| {
+        let stored = network.graph.stored(network.graph.table_index(factor));
+        let least = stored.iter().min();
+        !matches!(network.graph.factor(factor).table, TableView::Potts { .. })
+            && stored.iter().filter(|&entry| Some(entry) != least).nth(1).is_none()
+    };
+    // A few tables spread over the network speak for all.
+    let factors = (0..network.graph.factor_count()).step_by(network.graph.factor_count() / 32 + 1);
+    factors
+        .filter(|&factor| !only_forbids(network, factor) && !has_one_entry(factor))
+        .nth(3)
+        .is_none()
+}
+
+fn compile_and_solve(network: &Network, goal: Goal, meter: &mut Meter<'_>) -> Option<Answer> {
+    let nmrf = Nmrf::pruned(network, &PRUNING, meter).ok()?;
+    if nmrf.edge_bound() > most_edges(network, meter) {
+        return None;
+    }
+    let graph = nmrf.graph(meter).ok()?;
+    let sets = solve_if_perfect(&graph, &nmrf.weights(), nmrf.goal(network, goal), meter)?;
+    Some(nmrf.lift(network, goal, sets))
+}
+
+pub(super) fn solve_if_perfect(
+    graph: &Graph,
+    weights: &[Weight],
+    goal: Goal,
+    meter: &mut Meter<'_>,
+) -> Option<Answer> {
+    let size = (graph.vertex_count() + graph.edge_count()) as u64;
+    let effort = meter.tuning().recognition_effort + 256 * size;
+    let Perfection::Perfect(_) = meter.limited(effort, |meter| recognize_metered(graph, meter))
+    else {
+        return None;
+    };
+    meter.visit(Stage::StableSet);
+    nmrf_mwss::solver::solve_perfect(graph, weights, goal, meter)
+}
+
+/// Gives `part`, which is `state` on `variables`, the unary scores that go with its tables.
+fn unshift(state: &Reparameterization, part: &mut Network, variables: &[usize]) {
+    for (index, &variable) in variables.iter().enumerate() {
+        for &slot in state.incidence.of(variable) {
+            let shifts = &state.shifts[state.slot_shifts(slot)];
+            for (score, shift) in part.unary_mut(index).iter_mut().zip(shifts) {
+                if !is_forbidden(*score) {
+                    *score += shift;
+                }
+            }
+        }
+        part.normalize_unary(index);
+    }
+}
