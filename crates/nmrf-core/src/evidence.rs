@@ -13,6 +13,10 @@ pub enum EvidenceError {
     OutOfRange(#[from] ModelError),
     #[error("there is no variable `{name}`{}", similar.as_ref().map_or(String::new(), |similar| format!("; did you mean `{similar}`?")))]
     UnknownVariable { name: String, similar: Option<String> },
+    #[error(
+        "no variable is named `{name}`; some names are numbers, so it is not taken as an index"
+    )]
+    AmbiguousIndex { name: String },
     #[error("variable `{variable}` has no state `{name}`; its states are {states}")]
     UnknownState { variable: String, name: String, states: String },
     #[error("variable `{variable}` is observed as both `{first}` and `{second}`")]
@@ -53,7 +57,8 @@ impl Evidence {
         })
     }
 
-    /// Observes by name. A word that is no name is read as an index.
+    /// Observes by name. A word that is no name is read as an index, unless names are numbers:
+    /// see [`Model::variable_by_label`] and [`Model::state_by_label`].
     ///
     /// # Errors
     /// If a name is unknown, or another state has been observed.
@@ -63,25 +68,18 @@ impl Evidence {
         variable: &str,
         state: &str,
     ) -> Result<(), EvidenceError> {
-        let Some(variable) = model.find_variable(variable).or_else(|| variable.parse().ok()) else {
-            let mut names =
-                (0..model.variable_count()).filter_map(|other| model.variable_name(other));
-            let similar = names.find(|name| name.eq_ignore_ascii_case(variable)).map(str::to_owned);
-            return Err(EvidenceError::UnknownVariable { name: variable.to_owned(), similar });
+        let Some(variable) = model.variable_by_label(variable) else {
+            return Err(unknown_variable(model, variable));
         };
-        model.check_state(variable, 0)?;
-        let names = model.state_names(variable);
-        let by_name = names.and_then(|names| names.iter().position(|name| name == state));
-        let count = model.domains()[variable];
-        match by_name.or_else(|| state.parse().ok().filter(|&index| index < count)) {
-            Some(index) => self.observe(model, variable, index),
-            None => Err(EvidenceError::UnknownState {
-                variable: model.variable_label(variable),
-                name: state.to_owned(),
-                states: names
-                    .map_or_else(|| format!("0 to {}", count - 1), |names| names.join(", ")),
-            }),
+        if let Some(state) = model.state_by_label(variable, state) {
+            return self.observe(model, variable, state);
         }
+        let states = match model.state_names(variable) {
+            Some(names) => names.join(", "),
+            None => format!("0 to {}", model.domains()[variable] - 1),
+        };
+        let variable = model.variable_label(variable);
+        Err(EvidenceError::UnknownState { variable, name: state.to_owned(), states })
     }
 
     /// Withdraws the observation of `variable`, and returns the state that it had.
@@ -102,5 +100,18 @@ impl Evidence {
     /// Whether nothing is observed.
     pub fn is_empty(&self) -> bool {
         self.observed.is_empty()
+    }
+}
+
+fn unknown_variable(model: &Model, label: &str) -> EvidenceError {
+    let (name, count) = (label.to_owned(), model.variable_count());
+    match label.parse() {
+        Ok(_) if model.has_numbers_as_names() => EvidenceError::AmbiguousIndex { name },
+        Ok(variable) => ModelError::UnknownVariable { variable, count }.into(),
+        Err(_) => {
+            let mut names = (0..count).filter_map(|variable| model.variable_name(variable));
+            let similar = names.find(|other| other.eq_ignore_ascii_case(label)).map(str::to_owned);
+            EvidenceError::UnknownVariable { name, similar }
+        }
     }
 }

@@ -1,40 +1,81 @@
 //! Tells whether a model's product is a probability as it stands.
 
-use crate::{Factor, Incidence, Model, TableView};
+use crate::{Factor, Model, TableView};
 
 /// Published tables are rounded, so their rows may miss one by this much.
 const ROUNDING: f64 = 1e-3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    Never,
+    OnPath,
+    Done,
+}
 
 impl Model {
     /// Whether each variable is the last of exactly one dense table, whose rows sum to one, and no
     /// variable is its own ancestor.
     pub fn is_bayesian_network(&self) -> bool {
-        let graph = self.graph();
-        if graph.factor_count() != self.variable_count()
-            || !graph.factors().all(|factor| self.is_conditional(factor))
-        {
-            return false;
-        }
-        // A factor is reached once all its parents are, and then reaches its child.
-        let mut waiting: Vec<usize> =
-            graph.factors().map(|factor| factor.scope.len() - 1).collect();
-        let mut ready: Vec<usize> =
-            (0..waiting.len()).filter(|&factor| waiting[factor] == 0).collect();
-        let (incidence, mut is_reached) = (Incidence::new(graph), vec![false; waiting.len()]);
-        while let Some(&child) = ready.pop().and_then(|factor| graph.scope(factor).last()) {
-            if std::mem::replace(&mut is_reached[child], true) {
-                return false;
-            }
-            for slot in incidence
-                .of(child)
-                .iter()
-                .filter(|slot| slot.position() + 1 < graph.scope(slot.factor()).len())
+        self.factor_count() == self.variable_count()
+            && self.graph().factors().all(|factor| self.is_conditional(factor))
+            && self.defining_factors().is_some_and(|defining| self.find_cycle(&defining).is_none())
+    }
+
+    /// Factors that make a variable its own ancestor, if each is read as the table of its last
+    /// variable given the others. The child of each is a parent in the next, and that of the last a
+    /// parent in the first.
+    ///
+    /// `None` if there is no cycle, or if the factors cannot be read so, as two end in one variable.
+    pub fn directed_cycle(&self) -> Option<Vec<usize>> {
+        self.find_cycle(&self.defining_factors()?)
+    }
+
+    /// For each variable, the factor that ends in it. `None` if a variable has several.
+    fn defining_factors(&self) -> Option<Vec<Option<usize>>> {
+        let mut defining = vec![None; self.variable_count()];
+        for factor in 0..self.factor_count() {
+            if let Some(&child) = self.graph().scope(factor).last()
+                && defining[child].replace(factor).is_some()
             {
-                waiting[slot.factor()] -= 1;
-                ready.extend((waiting[slot.factor()] == 0).then_some(slot.factor()));
+                return None;
             }
         }
-        !is_reached.contains(&false)
+        Some(defining)
+    }
+
+    /// A depth-first search from children to parents.
+    fn find_cycle(&self, defining: &[Option<usize>]) -> Option<Vec<usize>> {
+        let mut visits = vec![Visit::Never; self.factor_count()];
+        // Each factor on the way, with the position of its next parent.
+        let mut path = Vec::new();
+        for &start in defining.iter().flatten() {
+            if visits[start] == Visit::Never {
+                visits[start] = Visit::OnPath;
+                path.push((start, 0));
+            }
+            while let Some((factor, position)) = path.pop() {
+                let scope = self.graph().scope(factor);
+                if position + 1 == scope.len() {
+                    visits[factor] = Visit::Done;
+                    continue;
+                }
+                path.push((factor, position + 1));
+                let Some(above) = defining[scope[position]] else { continue };
+                match visits[above] {
+                    Visit::Never => {
+                        visits[above] = Visit::OnPath;
+                        path.push((above, 0));
+                    }
+                    Visit::OnPath => {
+                        let below =
+                            path.iter().rev().map(|step| step.0).take_while(|&step| step != above);
+                        return Some([above].into_iter().chain(below).collect());
+                    }
+                    Visit::Done => {}
+                }
+            }
+        }
+        None
     }
 
     fn is_conditional(&self, factor: Factor<'_, f64>) -> bool {

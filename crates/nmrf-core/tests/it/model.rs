@@ -89,6 +89,62 @@ fn evidence_prefers_names_to_indices() {
 }
 
 #[test]
+fn where_names_are_numbers_no_index_is_guessed() {
+    let mut model = Model::new();
+    model.add_named_variable("1", ["1", "2", "3"]).unwrap();
+    model.add_named_variable("2", ["-0.5", "much"]).unwrap();
+    model.add_named_variable("age", ["<5", "5-12", "inf"]).unwrap();
+    model.add_variable(2).unwrap();
+    let variables = ["0", "1", "2", "3", "4", "age"].map(|label| model.variable_by_label(label));
+    assert_eq!(variables, [None, Some(0), Some(1), Some(3), None, Some(2)]);
+    let states = |variable| ["0", "1", "3"].map(|label| model.state_by_label(variable, label));
+    assert_eq!(states(0), [None, Some(0), Some(2)]);
+    assert_eq!(states(1), [None; 3]);
+    assert_eq!(states(2), [Some(0), Some(1), None]);
+    let refusal = |variable, state| {
+        Evidence::new().observe_named(&model, variable, state).unwrap_err().to_string()
+    };
+    assert_eq!(refusal("1", "0"), "variable `1` has no state `0`; its states are 1, 2, 3");
+    assert!(refusal("0", "1").ends_with("so it is not taken as an index"));
+}
+
+#[test]
+fn a_directed_cycle_is_found_exactly_if_there_is_one() {
+    let mut cyclic = 0;
+    for seed in 0..500 {
+        let mut rng = nmrf_testkit::Rng::with_seed(seed);
+        let count = rng.usize(1..7);
+        let mut model = nmrf_testkit::families::blank(vec![1; count]);
+        let mut reaches = vec![vec![false; count]; count];
+        let mut children: Vec<usize> = (0..count).collect();
+        rng.shuffle(&mut children);
+        for child in children {
+            let mut scope: Vec<usize> =
+                (0..count).filter(|&parent| parent != child && rng.u8(..4) == 0).collect();
+            for &parent in &scope {
+                reaches[parent][child] = true;
+            }
+            scope.push(child);
+            model.add_factor(&scope, Table::probabilities(&[1.0])).unwrap();
+        }
+        for triple in nmrf_testkit::models::assignments(&[count; 3]) {
+            let (via, from, to) = (triple[0], triple[1], triple[2]);
+            reaches[from][to] |= reaches[from][via] && reaches[via][to];
+        }
+        let has_cycle = (0..count).any(|variable| reaches[variable][variable]);
+        assert_eq!(model.is_bayesian_network(), !has_cycle);
+        let cycle = model.directed_cycle().unwrap_or_default();
+        assert_eq!(!cycle.is_empty(), has_cycle);
+        for (&factor, &next) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+            let parents = model.graph().scope(next).split_last().unwrap().1;
+            assert!(parents.contains(model.graph().scope(factor).last().unwrap()));
+        }
+        cyclic += usize::from(has_cycle);
+    }
+    assert!((100..400).contains(&cyclic), "{cyclic}");
+}
+
+#[test]
 fn an_objective_gives_values_in_the_authors_terms() {
     let mut model = Model::new();
     model.add_variable_with_name("x", 2).unwrap();
