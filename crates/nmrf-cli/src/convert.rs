@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use nmrf::graph::Graph;
-use nmrf::io::{Conversion, GraphFormat, Graphs, ModelOptions, TableOrder, WeightedGraph};
+use nmrf::io::{GraphFormat, Graphs, ModelOptions, TableOrder, WeightedGraph};
 use nmrf::{Budget, Weights};
 
 use crate::format::Format;
@@ -13,9 +13,9 @@ use crate::{ctrl_c, note, paths};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model or a graph, which may end in .gz or .xz; `-` is standard input
+    /// A model or a graph, which may end in .gz, .xz or .bz2; `-` is standard input
     input: PathBuf,
-    /// The file to write, compressed if it ends in .gz or .xz; `-` is standard output
+    /// The file to write, compressed if it ends in .gz, .xz or .bz2; `-` is standard output
     output: PathBuf,
     /// The input's format, whatever its name says
     #[arg(long)]
@@ -23,7 +23,7 @@ pub struct Args {
     /// The format to write, whatever the name says [default for `-`: that of the input]
     #[arg(long, value_name = "FORMAT")]
     to: Option<Format>,
-    /// The order of a BAYES input's tables: standard, pgmpy or pyagrum
+    /// The order of a UAI input's tables: standard, pgmpy or pyagrum
     #[arg(long, value_name = "ORDER")]
     table_order: Option<TableOrder>,
     /// Memory for reading, of which the input may take half [default and least: 2048]
@@ -44,9 +44,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 .with_table_order(args.table_order)
                 .with_budget(budget);
             let model = nmrf::io::read_model(&args.input, &options)?;
-            let conversion = Conversion::new(&model, to)?;
-            ctrl_c::write_file(&args.output, |file| conversion.write(file))?;
-            conversion.changes().iter().for_each(|change| note(format_args!("note: {change}")));
+            let changes = ctrl_c::watch_draft(|note| {
+                nmrf::io::write_model_noting_draft(&args.output, &model, Some(to), note)
+            })?;
+            for change in changes {
+                note(format_args!("note: {change}"));
+            }
             Ok(())
         }
         (Format::Graph(from), Format::Graph(to)) => {
@@ -56,7 +59,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             if from.first_vertex() != to.first_vertex() {
                 note(format_args!("note: {to} numbers the vertices from {}", to.first_vertex()));
             }
-            graphs.omitted().for_each(|what| note(format_args!("note: {what} are dropped")));
+            for what in graphs.omitted() {
+                note(format_args!("note: {what} are dropped"));
+            }
             Ok(())
         }
         (Format::Model(_), Format::Graph(to)) => {
@@ -82,6 +87,10 @@ pub fn write_graphs(
             )
         }
         None if written == 0 && !format.holds_many() => bail!("the input has no graph"),
+        None if written == 0 => {
+            note(format_args!("note: the input has no graph"));
+            Ok(None)
+        }
         input => input.map(derive).transpose(),
     };
     // A fault of the input must abandon the output, yet not be reported under the output's name.

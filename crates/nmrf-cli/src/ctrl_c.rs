@@ -26,9 +26,15 @@ pub fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
+    watch_draft(|note| nmrf::io::write_atomically_noting_draft(path, note, write))
+}
+
+/// Calls `write` with a function that it tells of its draft, so that the draft can be removed.
+pub fn watch_draft<T>(
+    write: impl FnOnce(fn(&Path)) -> Result<T, nmrf::io::Error>,
+) -> anyhow::Result<T> {
     handle()?;
-    let remember = |draft: &Path| state().draft = Some(draft.to_owned());
-    let written = nmrf::io::write_atomically_noting_draft(path, remember, write);
+    let written = write(|draft| state().draft = Some(draft.to_owned()));
     state().draft = None;
     Ok(written?)
 }

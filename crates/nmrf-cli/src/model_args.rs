@@ -11,9 +11,9 @@ use crate::solve_args::{Session, SolveArgs};
 
 #[derive(clap::Args)]
 pub struct ModelArgs {
-    /// A .uai, .LG, .bif, .xmlbif, .wcsp, .cfn, .wcnf or .qpbo file, which may also end in .gz or .xz; `-` is standard input
+    /// A .uai, .LG, .bif, .xmlbif, .wcsp, .cfn, .wcnf, .cnf or .qpbo file, which may also end in .gz, .xz or .bz2; `-` is standard input
     pub model: PathBuf,
-    /// The model's format, whatever its name says: uai, lg, bif, xmlbif, wcsp, cfn, wcnf or qpbo
+    /// The model's format, whatever its name says: uai, lg, bif, xmlbif, wcsp, cfn, wcnf, cnf or qpbo
     #[arg(long)]
     format: Option<ModelFormat>,
     #[command(flatten)]
@@ -23,13 +23,13 @@ pub struct ModelArgs {
 /// What is said of a model besides its file.
 #[derive(clap::Args)]
 pub struct GivenArgs {
-    /// The order of a BAYES file's tables: standard, pgmpy or pyagrum
+    /// The order of a UAI file's tables: standard, pgmpy or pyagrum
     #[arg(long, value_name = "ORDER")]
     table_order: Option<TableOrder>,
     /// A UAI evidence file
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
-    /// Observe a variable, by names or by indices from 0; may be repeated
+    /// Observe a variable, by names or, unless names are numbers, by indices from 0; may be repeated
     #[arg(long, value_name = "VARIABLE=STATE")]
     observe: Vec<String>,
 }

@@ -11,7 +11,7 @@ use crate::{ctrl_c, paths};
 
 #[derive(clap::Args)]
 pub struct ProofArgs {
-    /// Also write a proof of the answer, for `nmrf check`; compressed if it ends in .gz or .xz
+    /// Also write a proof of the answer, for `nmrf check`; compressed if it ends in .gz, .xz or .bz2
     #[arg(long, value_name = "FILE")]
     pub proof: Option<PathBuf>,
 }

@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 use nmrf_core::{EvidenceError, ModelError, WeightError};
 
+use crate::{TableOrder, Unfit};
+
 /// Why a file could not be read or written. It displays as the file, the line and the cause.
 #[derive(Debug)]
 pub struct Error(Box<Located>);
@@ -65,17 +67,23 @@ pub enum ErrorKind {
     )]
     Inexact,
     #[error(
-        "the rows of this BAYES table do not sum to 1, but every table's do when read transposed, \
-         as pgmpy writes them; use `--table-order pgmpy` to read them so, or \
+        "the rows of this BAYES table miss a sum of 1, and the tables come closer when read \
+         transposed, as pgmpy writes them; use `--table-order pgmpy` to read them so, or \
          `--table-order standard` to take them as they stand"
     )]
     PgmpyOrder,
     #[error(
-        "this BAYES file has `#` comments, as pyAgrum writes them, and pyAgrum orders tables with \
-         the parents reversed; use `--table-order pyagrum` if it wrote the file, and \
+        "this file has `#` comments, as pyAgrum writes them, and pyAgrum lists tables in an order \
+         of its own; use `--table-order pyagrum` if it wrote the file, and \
          `--table-order standard` if not"
     )]
     PyagrumOrder,
+    #[error("`--table-order {order}` cannot apply: {reason}")]
+    InapplicableOrder { order: TableOrder, reason: String },
+    #[error("a Bayesian network cannot have a directed cycle, and this one has {cycle}")]
+    Cycle { cycle: String },
+    #[error(transparent)]
+    Unfit(#[from] Unfit),
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

@@ -26,6 +26,8 @@ pub enum ModelFormat {
     Wcnf,
     /// A quadratic function of variables in {0, 1} or {1, -1}.
     Qpbo,
+    /// Clauses after a `p cnf` line, of which the number of falsified ones is minimised.
+    Cnf,
 }
 
 /// A format for graphs.
@@ -42,15 +44,16 @@ pub enum GraphFormat {
     Sparse6,
 }
 
-/// The order in which a `BAYES` file lists a table whose scope is A, B and the child C.
+/// The order in which a UAI file lists a table whose scope is A, B and C, the child if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TableOrder {
     /// From slowest to fastest A, B, C, as the UAI format specifies.
     Standard,
-    /// C, B, A, as pgmpy writes.
+    /// C, B, A, as pgmpy writes `BAYES` files.
     Pgmpy,
-    /// B, A, C, as pyAgrum writes.
+    /// As pyAgrum writes: B, A, C in `BAYES` files, and in `MARKOV` files the order that the comment
+    /// of each table gives.
     Pyagrum,
 }
 
@@ -112,6 +115,7 @@ impl Named for ModelFormat {
         ("wcsp", Self::Wcsp),
         ("cfn", Self::Cfn),
         ("wcnf", Self::Wcnf),
+        ("cnf", Self::Cnf),
         ("qpbo", Self::Qpbo),
     ];
 }
@@ -138,14 +142,14 @@ impl Named for TableOrder {
 }
 
 impl ModelFormat {
-    /// The format that the extension names, in any letter case. `.gz` or `.xz` may follow it.
+    /// The format that the extension names, in any letter case. `.gz`, `.xz` or `.bz2` may follow it.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         Self::of_file(path.as_ref())
     }
 }
 
 impl GraphFormat {
-    /// The format that the extension names, in any letter case. `.gz` or `.xz` may follow it.
+    /// The format that the extension names, in any letter case. `.gz`, `.xz` or `.bz2` may follow it.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         Self::of_file(path.as_ref())
     }
@@ -190,8 +194,20 @@ spelled!(ModelFormat, GraphFormat, TableOrder);
 pub(crate) enum Compression {
     Gzip,
     Xz,
+    Bzip2,
 }
 
 impl Named for Compression {
-    const NAMES: &[(&str, Self)] = &[("gz", Self::Gzip), ("xz", Self::Xz)];
+    const NAMES: &[(&str, Self)] = &[("gz", Self::Gzip), ("xz", Self::Xz), ("bz2", Self::Bzip2)];
+}
+
+impl Compression {
+    /// Whether a stream that starts with these bytes is compressed, and so no text.
+    pub fn is_at_start_of(bytes: &[u8]) -> bool {
+        match bytes {
+            [0x1f, 0x8b, ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => true,
+            [b'B', b'Z', b'h', _, block @ ..] => block.starts_with(b"1AY&SY"),
+            _ => false,
+        }
+    }
 }

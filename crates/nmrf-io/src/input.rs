@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use bzip2::read::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytes;
 use flate2::read::MultiGzDecoder;
 use lzma_rust2::XzReader;
@@ -27,7 +28,7 @@ pub(crate) fn open(path: &Path) -> Result<Scanner<'static>, Error> {
 
 /// The text of the file at `path`, such as a proof, as UTF-8 without a byte order mark.
 ///
-/// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+/// The file is decompressed if its name ends in `.gz`, `.xz` or `.bz2`. `-` is standard input.
 ///
 /// # Errors
 /// If the file cannot be opened.
@@ -43,6 +44,7 @@ fn decoded(path: &Path) -> Result<(Box<dyn Read>, Option<u64>), Error> {
     let file = File::open(path).map_err(|error| Error::new(&name_of(path), None, error))?;
     let (bytes, size): (Box<dyn Read>, _) = match Compression::of_extension(path) {
         Some(Compression::Gzip) => (Box::new(Decompressed(MultiGzDecoder::new(file))), None),
+        Some(Compression::Bzip2) => (Box::new(Decompressed(MultiBzDecoder::new(file))), None),
         Some(Compression::Xz) => {
             let reader = XzReader::new_mem_limit(BufReader::new(file), true, XZ_KIBIBYTES);
             (Box::new(Decompressed(reader)), None)

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use bzip2::write::BzEncoder;
 use flate2::write::GzEncoder;
 use lzma_rust2::{XzOptions, XzWriter};
 use tempfile::NamedTempFile;
@@ -12,7 +13,7 @@ use crate::Error;
 use crate::format::{Compression, Named};
 
 /// Creates the file at `path` with what `write` writes, buffered, and compressed if the name ends
-/// in `.gz` or `.xz`. `-` is standard output.
+/// in `.gz`, `.xz` or `.bz2`. `-` is standard output.
 ///
 /// An existing file is replaced only once the new one is complete, and keeps its permissions.
 /// Symbolic links are followed. Devices and pipes are written in place.
@@ -39,10 +40,10 @@ pub fn write_atomically_noting_draft(
     let path = path.as_ref();
     if is_standard_output(path) {
         return buffered(&mut io::stdout().lock(), write)
-            .map_err(|error| Error::new("standard output", None, error));
+            .map_err(|error| Error::new(&name_of(path), None, error));
     }
     replace(path, note, |file| compressed(file, Compression::of_extension(path), write))
-        .map_err(|error| Error::new(&path.display().to_string(), None, error))
+        .map_err(|error| Error::new(&name_of(path), None, error))
 }
 
 /// Refuses a path that [`write_atomically`] could not create or replace, and changes nothing.
@@ -64,7 +65,12 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
         }
         Ok::<_, io::Error>(())
     };
-    check().map_err(|error| Error::new(&path.display().to_string(), None, error))
+    check().map_err(|error| Error::new(&name_of(path), None, error))
+}
+
+/// What messages call the output at `path`.
+pub(crate) fn name_of(path: &Path) -> String {
+    if is_standard_output(path) { "standard output".to_owned() } else { path.display().to_string() }
 }
 
 fn is_standard_output(path: &Path) -> bool {
@@ -151,6 +157,11 @@ fn compressed(
         None => buffered(file, write),
         Some(Compression::Gzip) => {
             let mut encoder = GzEncoder::new(file, flate2::Compression::default());
+            buffered(&mut encoder, write)?;
+            encoder.try_finish()
+        }
+        Some(Compression::Bzip2) => {
+            let mut encoder = BzEncoder::new(file, bzip2::Compression::default());
             buffered(&mut encoder, write)?;
             encoder.try_finish()
         }

@@ -12,7 +12,7 @@ use crate::solve_args::{Seconds, Session, SolveArgs};
 
 #[derive(clap::Args)]
 pub struct GraphArgs {
-    /// A DIMACS, METIS, graph6 or sparse6 file, which may end in .gz or .xz; `-` is standard input
+    /// A DIMACS, METIS, graph6 or sparse6 file, which may end in .gz, .xz or .bz2; `-` is standard input
     pub file: PathBuf,
     /// The file's format, whatever its name says: dimacs, metis, graph6 or sparse6
     #[arg(long)]
@@ -83,6 +83,9 @@ impl GraphArgs {
                 out.flush()?;
                 flushed = began;
             }
+        }
+        if session.is_none() {
+            note(format_args!("note: the input has no graph"));
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ pub struct Args {
     /// List the K best assignments in order, each as its difference from the best
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true, conflicts_with = "proof")]
     top: Option<u32>,
-    /// Start from the assignment in a UAI result file, such as --output writes
+    /// Start from the assignment in a UAI result file, such as --output writes, or in a solution file of toulbar2
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     /// Also write the assignment as a UAI result file

@@ -54,6 +54,17 @@ fn conversions_say_what_they_change_or_leave_the_output_alone() {
 }
 
 #[test]
+fn a_file_without_graphs_gets_a_note() {
+    let folder = Folder::with(&[("none.g6", "\n")]);
+    for command in
+        ["graph stable none.g6", "graph cliques none.g6 --json", "convert none.g6 out.s6"]
+    {
+        let transcript = folder.transcript(command);
+        assert!(transcript.ends_with("note: the input has no graph\n[exit 0]\n"), "{transcript}");
+    }
+}
+
+#[test]
 fn an_unwritable_path_is_noticed_before_the_input_is_read() {
     let folder = Folder::with(&[]);
     for command in [

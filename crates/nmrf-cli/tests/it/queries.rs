@@ -30,7 +30,7 @@ fn answers_for_people() {
 fn mistakes_name_their_cause() {
     let folder = Folder::with(&[
         THREE,
-        ("bare.sol", "0 1 0\n"),
+        ("bare.sol", "0 1\n"),
         ("empty.mpe", "MPE\n"),
         ("short.mpe", "MPE\n3 0 1\n"),
         ("far.mpe", "MPE\n3 0 2 1\n"),

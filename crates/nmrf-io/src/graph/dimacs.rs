@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use nmrf_core::{Number, Weights};
 use nmrf_graph::Graph;
 
-use super::{Edges, Omitted, WeightedGraph, read_sizes, read_vertex, weights};
+use super::{Edges, Omitted, WeightedGraph, read_edge_count, read_order, read_vertex, weights};
 use crate::text::{Digits, Printer, Scanner};
 use crate::{Error, ErrorKind};
 
@@ -28,7 +28,9 @@ pub(super) fn read(scanner: &mut Scanner, omitted: &mut Omitted) -> Result<Weigh
     if !matches!(&problem[..], b"edge" | b"edges" | b"col" | b"clq") {
         return Err(scanner.unexpected("`edge` or `col` after `p`"));
     }
-    let (order, declared) = read_sizes(scanner)?;
+    let order = read_order(scanner)?;
+    let declared =
+        if scanner.line_goes_on()? { Some(read_edge_count(scanner, order)?) } else { None };
     let header = scanner.line();
     scanner.end_line()?;
     let mut body = Body::default();
@@ -42,8 +44,10 @@ pub(super) fn read(scanner: &mut Scanner, omitted: &mut Omitted) -> Result<Weigh
     }
     (omitted.edge_weights, omitted.vertex_data) = (body.has_edge_weights, body.geometric);
     let graph = body.edges.to_graph(order, omitted);
-    check_edge_count(declared, body.edges.len(), graph.edge_count())
-        .map_err(|message| scanner.error_at(header, ErrorKind::Invalid(message)))?;
+    if let Some(declared) = declared {
+        check_edge_count(declared, body.edges.len(), graph.edge_count())
+            .map_err(|message| scanner.error_at(header, ErrorKind::Invalid(message)))?;
+    }
     let listed = body.weights.iter().map(|weight| weight.unwrap_or(weights::ONE));
     let weights = weights::collect(listed, order).map_err(|error| scanner.error(error))?;
     Ok(WeightedGraph { graph, weights, first_vertex: 1 })

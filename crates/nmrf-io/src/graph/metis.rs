@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use nmrf_core::{Number, Weights};
 use nmrf_graph::Graph;
 
-use super::{Omitted, WeightedGraph, check_size, read_sizes, read_vertex, weights};
+use super::{
+    Omitted, WeightedGraph, check_size, read_edge_count, read_order, read_vertex, weights,
+};
 use crate::text::{Printer, Scanner};
 use crate::{Error, ErrorKind};
 
@@ -32,7 +34,8 @@ pub(super) fn read(scanner: &mut Scanner, omitted: &mut Omitted) -> Result<Weigh
     scanner.allow_comments(b'%');
     scanner.skip_space()?;
     let header = scanner.line();
-    let (order, declared) = read_sizes(scanner)?;
+    let order = read_order(scanner)?;
+    let declared = read_edge_count(scanner, order)?;
     let layout = read_layout(scanner)?;
     let rows = read_rows(scanner, order, layout)?;
     let vertex_data = layout.size || layout.weights > 1;

@@ -117,7 +117,7 @@ impl Iterator for Graphs<'_> {
 /// Opens the graphs at `path`, in `format` or else that of the extension. A DIMACS or METIS file
 /// holds one, and a graph6 or sparse6 file any number.
 ///
-/// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+/// The file is decompressed if its name ends in `.gz`, `.xz` or `.bz2`. `-` is standard input.
 ///
 /// # Errors
 /// If the file cannot be opened, or its format is unknown. Other faults come from the iterator.
@@ -230,13 +230,18 @@ fn check_size(room: Room, order: usize, edges: usize) -> Result<(), ErrorKind> {
     room.fit((2 * order + edges) * size_of::<u64>())
 }
 
-/// The numbers of vertices and edges in a header.
-fn read_sizes(scanner: &mut Scanner) -> Result<(usize, usize), Error> {
+/// The number of vertices in a header.
+fn read_order(scanner: &mut Scanner) -> Result<usize, Error> {
     let order = scanner.integer_field("the number of vertices")?;
     check_size(scanner.room(), order, 0).map_err(|kind| scanner.error(kind))?;
+    Ok(order)
+}
+
+/// The number of edges in the header of a graph with `order` vertices.
+fn read_edge_count(scanner: &mut Scanner, order: usize) -> Result<usize, Error> {
     let edges = scanner.integer_field("the number of edges")?;
     check_size(scanner.room(), order, edges).map_err(|kind| scanner.error(kind))?;
-    Ok((order, edges))
+    Ok(edges)
 }
 
 /// A vertex that the file numbers from 1.

@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, input};
 
 /// Reads a UAI evidence file of any edition, and returns its samples, of which there is at least one.
 ///
-/// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+/// The file is decompressed if its name ends in `.gz`, `.xz` or `.bz2`. `-` is standard input.
 ///
 /// # Errors
 /// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
@@ -33,10 +33,11 @@ pub fn read_evidence_from(
     read(input::stream(reader, name), model)
 }
 
+/// A number of a file, and its line.
 #[derive(Clone, Copy)]
-struct Token {
-    value: usize,
-    line: usize,
+pub(super) struct Token {
+    pub value: usize,
+    pub line: usize,
 }
 
 fn read(mut scanner: Scanner, model: &Model) -> Result<Vec<Evidence>, Error> {

@@ -2,6 +2,7 @@
 
 use nmrf_core::{Model, ModelError, TableView, table_size};
 
+use super::cycle::check_acyclic;
 use super::sharing::Sharing;
 use crate::text::Scanner;
 use crate::{Error, ErrorKind};
@@ -12,13 +13,15 @@ pub(super) struct Families {
     term: &'static str,
     /// For each variable, the line that declares it, until its table comes.
     awaited: Vec<Option<usize>>,
+    /// The line of each factor.
+    lines: Vec<usize>,
     sharing: Sharing,
 }
 
 impl Families {
     pub fn new(scanner: &Scanner, term: &'static str) -> Self {
         let sharing = Sharing::new(1024, scanner.room());
-        Self { model: Model::new(), term, awaited: Vec::new(), sharing }
+        Self { model: Model::new(), term, awaited: Vec::new(), lines: Vec::new(), sharing }
     }
 
     /// Adds the variable that `line` declares.
@@ -61,20 +64,22 @@ impl Families {
         Ok(size)
     }
 
-    /// Adds the table of a scope that was claimed.
-    pub fn add(&mut self, scope: &[usize], scores: &[f64]) -> Result<(), ErrorKind> {
+    /// Adds the table of a scope that was claimed on `line`.
+    pub fn add(&mut self, scope: &[usize], scores: &[f64], line: usize) -> Result<(), ErrorKind> {
+        self.lines.push(line);
         self.sharing.add(&mut self.model, scope, TableView::Dense(scores)).map(drop)
     }
 
-    /// The model, if every variable has its table.
+    /// The model, if every variable has its table and none is its own ancestor.
     pub fn finish(self, scanner: &Scanner) -> Result<Model, Error> {
-        let mut lines = self.awaited.iter().enumerate();
-        let Some((variable, line)) = lines.find_map(|(variable, &line)| Some((variable, line?)))
-        else {
-            return Ok(self.model);
-        };
-        let name = self.model.variable_label(variable);
-        let message = format!("variable `{name}` has no {}", self.term);
-        Err(scanner.error_at(line, ErrorKind::Invalid(message)))
+        for (variable, &awaited) in self.awaited.iter().enumerate() {
+            if let Some(line) = awaited {
+                let name = self.model.variable_label(variable);
+                let message = format!("variable `{name}` has no {}", self.term);
+                return Err(scanner.error_at(line, ErrorKind::Invalid(message)));
+            }
+        }
+        check_acyclic(scanner, &self.model, &self.lines)?;
+        Ok(self.model)
     }
 }

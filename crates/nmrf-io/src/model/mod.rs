@@ -3,12 +3,16 @@
 mod beside;
 mod bif;
 mod costs;
+mod cycle;
+mod diagnosis;
 mod evidence;
 mod families;
 mod names;
 mod order;
+mod pyagrum;
 mod result;
 mod sharing;
+mod solution;
 mod uai;
 mod write;
 mod xmlbif;
@@ -20,11 +24,11 @@ pub use beside::evidence_beside;
 pub use evidence::{read_evidence, read_evidence_from};
 use nmrf_core::{Budget, Marginals, Model, Number, Unit, limits};
 pub use result::read_mpe;
-pub use write::{Change, Conversion, Unfit};
+pub use write::{Change, Conversion, Unfit, write_model, write_model_noting_draft};
 
 use crate::format::Named;
 use crate::text::{Printer, Scanner};
-use crate::{Error, ModelFormat, TableOrder, input};
+use crate::{Error, ErrorKind, ModelFormat, TableOrder, input};
 
 /// How to read a model. The default goes by the file's name and its format's specification.
 #[derive(Clone, Debug, Default)]
@@ -32,8 +36,8 @@ use crate::{Error, ModelFormat, TableOrder, input};
 pub struct ModelOptions {
     /// The format, whatever the file's name says.
     pub format: Option<ModelFormat>,
-    /// The order of the tables in a `BAYES` file. Without one they are read in the standard order,
-    /// and a file that shows the signs of another order is refused.
+    /// The order of the tables in a UAI or LG file. Without one they are read in the standard order,
+    /// and a file that shows the signs of another order is refused. So is an order that cannot apply.
     pub table_order: Option<TableOrder>,
     /// A read that has taken over a second ends with this budget's deadline or interrupt. The model
     /// may take 1 GiB, or half of the budget's memory if that is more.
@@ -60,7 +64,7 @@ impl ModelOptions {
     }
 }
 
-/// Reads the model at `path`, decompressing it if the name ends in `.gz` or `.xz`. `-` is standard
+/// Reads the model at `path`, decompressing it if the name ends in `.gz`, `.xz` or `.bz2`. `-` is standard
 /// input.
 ///
 /// # Errors
@@ -84,7 +88,14 @@ pub fn read_model_from(
 
 fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Model, Error> {
     scanner.set_budget(&options.budget);
-    match ModelFormat::resolve(options.format, path)? {
+    let format = ModelFormat::resolve(options.format, path)?;
+    if let Some(order) = options.table_order
+        && !matches!(format, ModelFormat::Uai | ModelFormat::Lg)
+    {
+        let reason = format!("it is for UAI files, and {format} has only one order");
+        return Err(scanner.error_in_file(ErrorKind::InapplicableOrder { order, reason }));
+    }
+    match format {
         ModelFormat::Bif => bif::read(scanner),
         ModelFormat::Uai => uai::read(&mut scanner, Unit::Probability, options.table_order),
         ModelFormat::Lg => uai::read(&mut scanner, Unit::LogPotential, options.table_order),
@@ -92,6 +103,7 @@ fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Mod
         ModelFormat::Wcsp => costs::wcsp::read(&mut scanner),
         ModelFormat::Cfn => costs::cfn::read(&mut scanner),
         ModelFormat::Wcnf => costs::wcnf::read(&mut scanner),
+        ModelFormat::Cnf => costs::wcnf::read_cnf(&mut scanner),
         ModelFormat::Qpbo => costs::qpbo::read(&mut scanner),
     }
 }

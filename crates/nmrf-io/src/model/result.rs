@@ -1,54 +1,80 @@
-//! Reads assignments back from a UAI result file.
+//! Reads assignments back from a UAI result file, or from a solution file of toulbar2.
 
 use std::path::Path;
 
 use nmrf_core::Model;
 
+use super::evidence::Token;
+use super::solution;
 use crate::text::Scanner;
-use crate::{Error, input};
+use crate::{Error, ErrorKind, input};
 
-/// Reads the assignments of `model` in a file as [`write_mpe`](crate::write_mpe) writes it. There is at least one.
+/// The line after which a solver gives a better answer.
+const BEGIN: &[u8] = b"-BEGIN-";
+
+/// Reads assignments of `model`, of which there is at least one.
 ///
-/// The file is decompressed if its name ends in `.gz` or `.xz`. `-` is standard input.
+/// A UAI result file, as [`write_mpe`](crate::write_mpe) writes it, has one for each sample of
+/// evidence. Only what follows its last `-BEGIN-` counts. A file that does not start with `MPE` or
+/// `MAP` is read as toulbar2 writes solutions, and the best of those is returned.
+///
+/// The file is decompressed if its name ends in `.gz`, `.xz` or `.bz2`. `-` is standard input.
 ///
 /// # Errors
 /// If the input cannot be read, is malformed or passes a limit. The error has its name and line.
 pub fn read_mpe(path: impl AsRef<Path>, model: &Model) -> Result<Vec<Vec<usize>>, Error> {
     let mut scanner = input::open(path.as_ref())?;
     scanner.allow_comments(b'#');
-    let task = scanner.word()?;
-    if !task.eq_ignore_ascii_case(b"MPE") && !task.eq_ignore_ascii_case(b"MAP") {
-        return Err(scanner.unexpected("the word MPE, which begins a UAI result file"));
+    let first = scanner.word()?;
+    if !is_task(first) && !first.eq_ignore_ascii_case(BEGIN) {
+        return Ok(vec![solution::read_best(&mut scanner, model)?]);
     }
-    // Each number with its line.
-    let mut tokens = Vec::new();
-    while tokens.is_empty() || scanner.skip_space()?.is_some() {
-        tokens.push((scanner.integer("a count, or the index of a state")?, scanner.line()));
-        scanner.fit(size_of_val(&tokens[..]))?;
-    }
+    let tokens = read_last_answer(&mut scanner)?;
     let length = model.variable_count() + 1;
-    let is_counted = tokens[0].0.checked_mul(length) == Some(tokens.len() - 1) && tokens.len() > 1;
+    let is_counted =
+        tokens.len() > 1 && tokens[0].value.checked_mul(length) == Some(tokens.len() - 1);
     let rows = if is_counted { tokens[1..].chunks(length).collect() } else { vec![&tokens[..]] };
     rows.into_iter().map(|row| assignment(&scanner, row, model)).collect()
 }
 
-fn assignment(
-    scanner: &Scanner,
-    row: &[(usize, usize)],
-    model: &Model,
-) -> Result<Vec<usize>, Error> {
-    let (&(length, line), states) = row.split_first().expect("a row has its length");
+fn is_task(word: &[u8]) -> bool {
+    word.eq_ignore_ascii_case(b"MPE") || word.eq_ignore_ascii_case(b"MAP")
+}
+
+/// The numbers after the last `-BEGIN-`, of which there is at least one.
+fn read_last_answer(scanner: &mut Scanner) -> Result<Vec<Token>, Error> {
+    let mut tokens = Vec::new();
+    loop {
+        let word = scanner.word()?;
+        if word.is_empty() && !tokens.is_empty() {
+            return Ok(tokens);
+        }
+        if word.eq_ignore_ascii_case(BEGIN) {
+            tokens.clear();
+        } else if let Some(value) = str::from_utf8(word).ok().and_then(|word| word.parse().ok()) {
+            tokens.push(Token { value, line: scanner.line() });
+            scanner.fit(size_of_val(&tokens[..]))?;
+        } else if !(tokens.is_empty() && is_task(word)) {
+            return Err(scanner.unexpected("a count, or the index of a state"));
+        }
+    }
+}
+
+fn assignment(scanner: &Scanner, row: &[Token], model: &Model) -> Result<Vec<usize>, Error> {
+    let (length, states) = row.split_first().expect("a row has its length");
     let count = model.variable_count();
-    if length != count || states.len() != count {
+    if length.value != count || states.len() != count {
         let message = format!(
-            "expected the model's number of variables, {count}, and a state for each; found {length} and {} states",
+            "expected the model's number of variables, {count}, and a state for each; found {} and {} states",
+            length.value,
             states.len()
         );
-        return Err(scanner.error_at(line, crate::ErrorKind::Invalid(message)));
+        return Err(scanner.error_at(length.line, ErrorKind::Invalid(message)));
     }
-    let check = |(variable, &(state, line))| {
-        model.check_state(variable, state).map_err(|error| scanner.error_at(line, error))?;
-        Ok(state)
-    };
-    states.iter().enumerate().map(check).collect()
+    for (variable, state) in states.iter().enumerate() {
+        model
+            .check_state(variable, state.value)
+            .map_err(|error| scanner.error_at(state.line, error))?;
+    }
+    Ok(states.iter().map(|state| state.value).collect())
 }

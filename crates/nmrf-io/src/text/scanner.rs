@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use nmrf_core::Budget;
 
 use super::digits::Digits;
+use crate::format::Compression;
 use crate::limits::Room;
 use crate::{Error, ErrorKind};
 
@@ -139,6 +140,29 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(Some(self.buffer[self.position + offset]))
+    }
+
+    /// Whether `text` stands at the cursor.
+    pub fn is_at(&mut self, text: &[u8]) -> Result<bool, Error> {
+        self.peek(text.len())?;
+        Ok(self.ahead().starts_with(text))
+    }
+
+    /// The offset of the first byte, from the offset `start` on, that `ends` something. Nothing is
+    /// consumed. `None` if the stream ends first, or if it is further away than a word is long.
+    #[inline]
+    pub fn find(
+        &mut self,
+        mut start: usize,
+        mut ends: impl FnMut(u8) -> bool,
+    ) -> Result<Option<usize>, Error> {
+        while start < self.longest_word && self.peek(start)?.is_some() {
+            if let Some(more) = self.ahead()[start..].iter().position(|&byte| ends(byte)) {
+                return Ok(Some(start + more));
+            }
+            start = self.ahead().len();
+        }
+        Ok(None)
     }
 
     /// Moves to the first byte that is not `skipped`, and returns it.
@@ -404,6 +428,12 @@ impl<'a> Scanner<'a> {
         }
         let start = self.end;
         self.read_more().map_err(|error| self.error_in_file(error))?;
+        if self.base == 0 && Compression::is_at_start_of(&self.buffer[..self.end]) {
+            let found =
+                "compressed data, which is read only from a file named `.gz`, `.xz` or `.bz2`";
+            let kind = ErrorKind::Unexpected { expected: "text".into(), found: found.into() };
+            return Err(self.error_at(1, kind));
+        }
         self.exhausted = self.end == start;
         mend_line_breaks(&mut self.buffer[start..self.end]);
         Ok(!self.exhausted)
@@ -445,9 +475,6 @@ fn mend_line_breaks(text: &mut [u8]) {
 /// A word as a message shows it.
 fn describe(word: &[u8]) -> String {
     const LONGEST: usize = 40;
-    if word.starts_with(b"\x8b") || word.starts_with(b"\xfd7zXZ") {
-        return "compressed data, which is read only from a file named `.gz` or `.xz`".to_owned();
-    }
     let word = String::from_utf8_lossy(word);
     let unusual = word.chars().any(|letter| letter.is_whitespace() && !letter.is_ascii());
     let mut shown =

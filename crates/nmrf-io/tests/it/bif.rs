@@ -68,6 +68,91 @@ fn names_come_back_unchanged() {
 }
 
 #[test]
+fn a_state_is_whatever_stands_between_the_commas() {
+    let mut names = [
+        "very low",
+        "very",
+        "a (b)",
+        "a (b) c",
+        "a",
+        "a) b",
+        "[1_2]",
+        "_0_5]",
+        "x|y",
+        "p; q",
+        "{s}",
+        "http://x",
+        "5\" nail",
+        "(0.5, 1.5]",
+        "[2,3)",
+        "",
+        "été  chaud",
+        "0.5",
+        "table 1",
+    ];
+    for seed in 0..500 {
+        let mut rng = Rng::with_seed(seed);
+        let mut draw = || {
+            rng.shuffle(&mut names);
+            names[..3].to_vec()
+        };
+        let states = [draw(), draw(), vec!["no", "yes"]];
+        let variables = [["first one", "Age (years)", "c d"], ["a", "b", "c"]][rng.usize(..2)];
+        let (pad, mut text) =
+            ([" ", ""][rng.usize(..2)], String::from("network my net (2) {\n}\n"));
+        for (name, states) in variables.iter().zip(&states) {
+            let (count, listed) = (states.len(), states.join(", "));
+            text +=
+                &format!("variable {name} {{\n  type discrete [ {count} ] {{ {listed} }};\n}}\n");
+        }
+        let [first, second, child] = variables;
+        text += &format!("probability ( {first} ) {{\n  table 1, 1, 1;\n}}\n");
+        text += &format!("probability ( {second} ) {{\n  table 1, 1, 1;\n}}\n");
+        text += &format!("probability ( {child} | {first}, {second} ) {{\n");
+        for (row, tuple) in assignments(&[3, 3]).enumerate() {
+            let (left, right) = (states[0][tuple[0]], states[1][tuple[1]]);
+            text += &format!("  ({pad}{left}, {right}{pad}) 0.{row}, 1;\n");
+        }
+        text += "}\n";
+        let saved = resaved(&text);
+        let stream = Trickle(&saved[rng.usize(..4)], Rng::with_seed(seed));
+        let model = read_model_from(stream, "m.bif", &ModelOptions::default())
+            .unwrap_or_else(|error| panic!("{error}\n{text}"));
+        for variable in 0..3 {
+            assert_eq!(model.variable_name(variable), Some(variables[variable]));
+            assert_eq!(model.state_names(variable).unwrap(), states[variable], "{text}");
+        }
+        for (row, tuple) in assignments(&[3, 3]).enumerate() {
+            let probability = model.score(&[tuple[0], tuple[1], 0]).exp();
+            assert_relative_eq!(probability, row as f64 / 10.0, epsilon = 1e-12);
+        }
+    }
+}
+
+#[test]
+fn words_comments_and_quotes_keep_their_meaning_in_a_list_of_states() {
+    for (listed, expected) in [
+        ("a b, c", &["a", "b", "c"][..]),
+        ("a /* first */, b", &["a", "b"]),
+        ("a, // first, of two / b", &["a", "b"]),
+        ("\"a, b\", \"};\"", &["a, b", "};"]),
+        ("\"a, b\", c d,", &["a, b", "c d"]),
+    ] {
+        let (count, last) = (expected.len(), expected[expected.len() - 1]);
+        // The block that comes before its variables is set aside until they are known.
+        let label = if last == "};" { "\"};\"" } else { last };
+        let text = format!(
+            "probability (B | A) {{ default 1; ({label}) 0.5; }} / probability (A) {{ table {}; }} / \
+             variable A {{ type discrete [{count}] {{ {listed} }}; }} variable B {{ type discrete [1] {{ b }}; }}",
+            "1 ".repeat(count)
+        );
+        let model = parse("m.bif", &text).unwrap();
+        assert_eq!(model.state_names(0).unwrap(), expected);
+        assert_relative_eq!(model.score(&[count - 1, 0]).exp(), 0.5);
+    }
+}
+
+#[test]
 fn several_parents_are_read_from_shuffled_rows_and_from_a_table() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..40 {
@@ -131,7 +216,9 @@ fn bad_blocks_are_refused_with_their_line() {
         "MARKOV / 0 / 0",
         "network x { } / varaible A { type discrete [ 1 ] { a }; }",
         "variable A { type continuous; }",
-        "variable A { type discrete [ 2 ] { very low, high }; }",
+        "variable A { type discrete [ 2 ] { very low, low, high }; }",
+        "variable A { type discrete [ 2 ] { f(x) }; }",
+        "VARIABLES / probability ( A | B ) { default 1 1; } / probability ( B | A ) { default 1 1 1; }",
         "variable A { type discrete [ 2 ] { a, a }; }",
         "VARIABLES / VARIABLES",
         "VARIABLES / PRIOR",

@@ -1,7 +1,7 @@
 //! What is written reads back with the same values, but for the changes that are stated.
 
 use nmrf_core::{Model, Objective, Sense, Table, table_size};
-use nmrf_io::ModelFormat::{self, Bif, Cfn, Lg, Qpbo, Uai, Wcnf, Wcsp, XmlBif};
+use nmrf_io::ModelFormat::{self, Bif, Cfn, Cnf, Lg, Qpbo, Uai, Wcnf, Wcsp, XmlBif};
 use nmrf_io::{Change, Conversion, ModelOptions, read_model_from};
 use nmrf_testkit::Rng;
 use nmrf_testkit::models::{Shape, random_model};
@@ -100,7 +100,8 @@ fn every_format_keeps_the_values_of_what_it_can_hold() {
             *held += 1;
             // What a format has held once, it holds again as it is.
             let (_, changes) = round_trip(&read, format).unwrap();
-            let is_mild = |change: &Change| *change == Change::NotBayesian;
+            let is_mild =
+                |change: &Change| matches!(change, Change::NotBayesian | Change::StandardOrder);
             assert!(changes.iter().all(is_mild), "seed {seed}, {format}: {changes:?}");
         }
     }
@@ -120,6 +121,29 @@ fn networks_keep_their_names_and_the_digits_of_their_probabilities() {
     let conversion = Conversion::new(&extreme, Uai).unwrap();
     assert!(text(&conversion).contains("0.123 1e-300 123456.7 2."), "{}", text(&conversion));
     assert_eq!(round_trip(&extreme, Uai).unwrap().1, [Change::OutOfRange]);
+}
+
+#[test]
+fn no_cfn_bound_lies_between_minus_one_and_zero() {
+    for (bound, costs, written) in [
+        (">-9.0", "-0.3 0.2", ">-1.0"),
+        ("<9.0", "-0.3 -0.7", "<0.0"),
+        (">-0.5", "-0.6 0.2", ">0.0"),
+        ("<-0.5", "-0.3 -0.7", "<0.0"),
+        ("<-1.0", "-0.3 -1.7", "<-1.0"),
+    ] {
+        let model =
+            parse("m.cfn", &format!("{{{{p {bound}}} [2] {{{{[0] [{costs}]}}}}}}")).unwrap();
+        let text = text(&Conversion::new(&model, Cfn).unwrap());
+        assert!(text.contains(&format!("\"mustbe\": \"{written}\"")), "{text}");
+        round_trip(&model, Cfn).unwrap();
+    }
+}
+
+#[test]
+fn clauses_without_weights_are_written_as_cnf() {
+    let model = parse("m.cnf", "p cnf 3 2 / -2 1 0 / 3 0").unwrap();
+    assert_eq!(text(&Conversion::new(&model, Cnf).unwrap()), "p cnf 3 2\n1 -2 0\n3 0\n");
 }
 
 #[test]
@@ -143,6 +167,9 @@ fn changes_and_refusals_are_put_in_words() {
             "variable 1 { type discrete [2] { 1, 2 }; } probability (1) { table 1 0; }",
             &[Cfn],
         ),
+        ("m.uai", "BAYES 2 2 2 2 1 0 2 0 1 2 1 0 4 0.1 0.9 0.4 0.6", &[Uai, XmlBif]),
+        ("m.uai", "MARKOV 2 1 1 2 2 0 1 2 1 0 1 1 1 1", &[Bif]),
+        ("m.wcnf", "2 1 0", &[Cnf]),
         ("m.wcnf", &format!("h {literals}0"), &[Uai, Qpbo]),
     ];
     let mut report = String::new();

@@ -97,6 +97,9 @@ fn shared_tables_stay_shared_and_listed_ones_sparse() {
     let model = parse("m.wcsp", WCSP).unwrap();
     assert_eq!(model.graph().table_index(2), model.graph().table_index(3));
 
+    let placeholder = parse("m.wcsp", "t 2 1 2 99 / 1 1 / -1 0 7 0 / 1 1 1 -1").unwrap();
+    assert_eq!(values(&placeholder), [14.0]);
+
     let is_sparse =
         |model: &Model| matches!(model.graph().factor(0).table, TableView::Sparse { .. });
     let literals: Vec<String> = (1..=200).map(|variable| variable.to_string()).collect();
@@ -140,6 +143,40 @@ fn clauses_of_both_editions_cost_what_they_falsify() {
 }
 
 #[test]
+fn clauses_may_have_fractional_weights_a_trailer_and_lines_in_common() {
+    let read = |name, text| values(&parse(name, text).unwrap());
+    let never = f64::INFINITY;
+    assert_eq!(read("m.wcnf", "0.25 1 0 / 1.5e0 -1 0 c why / 2 1 0"), [2.25, 1.5]);
+    assert_eq!(read("m.wcnf", "p wcnf 1 2 2.5 / 2.5 1 0 / 2 -1 0"), [never, 2.0]);
+    assert_eq!(read("m.wcnf", "p wcnf 1 2 2.5 / 2.25 1 0 / 3 -1 0"), [2.25, never]);
+    assert_eq!(read("m.wcnf", "p wcnf 1 2 3 / 3.5 1 0 / 2.5 -1 0"), [never, 2.5]);
+    assert_eq!(read("m.wcnf", "h 1 0 h 1 0"), [never, 0.0]);
+    assert_eq!(read("m.cnf", "p cnf 1 3 / 1 0 -1 0 / 1 0 / % / 0 / "), [2.0, 1.0]);
+    let error = parse("m.cnf", "1 2 0").unwrap_err();
+    assert!(error.to_string().contains("a `p cnf` line"), "{error}");
+}
+
+#[test]
+fn cfn_is_read_as_toulbar2_reads_it() {
+    let expected = values(&parse("m.cfn", CFN).unwrap());
+    for text in [
+        "// first / {{a/b >-100.00}// second / {x [lo hi] y 3// third / } {{[x] [0.25 -1.5//, 1 / ]} \
+         {[x y] 0 [hi 2 4 lo 0 1]}}}",
+        "{{p >-100.00} [2 3] {{[x0] [0.25 -1.5]} {[x0 x1] 0 [v1 v2 4 0 v0 1]}}",
+        r#"{{p >-100.00} {"-1": [-1 +1] +y [- . +]} {{[-1] costs -f} -f {[0] [0.125 -0.75]} {[-1 +y] 0 [+1 + 4 -1 - 1]}}}"#,
+        r#"{{"http://p" >-100.00} {"\u00e9" ["a\"b" "\ud83d\ude00"] "c\d" 3} {{[é] [0.25 -1.5]} {["\u00E9" c\d] 0 [😀 2 4 "a\u0022b" 0 1]}}}"#,
+    ] {
+        for (bytes, seed) in resaved(&lines(text)).into_iter().zip(0..) {
+            let stream = Trickle(&bytes, Rng::with_seed(seed));
+            let model = read_model_from(stream, "m.cfn", &ModelOptions::default()).unwrap();
+            assert_eq!(values(&model), expected, "{text}");
+        }
+    }
+    let named = parse("m.cfn", "{{p <9} {2 x0 3} {{[x0] [1 2 3]}}}").unwrap();
+    assert_eq!(named.graph().scope(0), [1]);
+}
+
+#[test]
 fn qpbo_counts_entries_off_the_diagonal_twice() {
     let read = |text| values(&parse("m.qpbo", text).unwrap());
     assert_eq!(read("2 2 / 1 1 3 / 2 1 5"), [0.0, 0.0, 3.0, 13.0]);
@@ -163,6 +200,7 @@ fn bad_wcsp_is_refused_with_its_line() {
         "t 1 2 1 9 / 2 / 1 0 0 99999999999",
         "t 1 2 1 9 / 2 / 1 0 0 -1",
         "t 2 3 2 9 / 2 3 / -1 0 0 0 / 1 1 0 -1",
+        "t 4 1 2 9 / 1 1 1 1 / -4 0 1 2 3 3 0 / 4 3 2 1 0 4 -1",
         "t 2 2 1 9 / 2 2 / 2 0 1 -1 salldiff var 1",
         "t 2 2 1 9 / -2 -2 / 2 0 1 -1 >= 1 0",
         "t 1 2 1 9 / 2 / 1 0 -1 0",
@@ -191,7 +229,9 @@ fn bad_cfn_is_refused_with_its_line() {
         "f {scope [y] costs g} / g {scope [x] costs [1 2]}",
         "f {scope [x y] type salldiff params {metric var cost 1}}",
         "f {[x y] wsum [1 2]}",
-        "f {scope [x] costs [1 2]",
+        "f {scope [x] defaultcost 1 costs g} / g {scope [x] defaultcost 2 costs []}",
+        "f {scope [x2] costs [1 2]}",
+        "f {scope [x] defaultcost 0 costs [v0 1]}",
         "f {scope [x] costs [1 2]}}",
         "\"f {scope [x] costs [1 2]}",
     ];
@@ -204,6 +244,8 @@ fn bad_cfn_is_refused_with_its_line() {
             "{problem {name p mustbe 10}}",
             "{problem {name p mustbe <1.0000000000000000000}}",
             "{{p <9} / {x [1 2]} {}}",
+            "{{p <9} / {\"1\": 2, \"2\": 2} {}}",
+            "{{p <9} / {x 2} {{[x] [1 2]}",
             "{{p <9} / {x 2 x 2} {}}",
             "{{p <9} / {x 2.5} {}}",
             "{{p <9} / {x [[[[a]]]]} {}}",
@@ -223,7 +265,13 @@ fn bad_wcnf_and_qpbo_are_refused_with_their_line() {
         "p wcnf 1 2 9 / 1 1 0",
         "p wcnf 1 1 9 / 1 2 0",
         "p wcnf 1 1 9 / 1 1",
-        "0.5 1 0",
+        "-0.5 1 0",
+        "3 1 0 / 4 2 0 1 0",
+        "h 0 1 0",
+        "p wcnf 2 2 9 / 3 1 0 2 1 0 / 4 2 0",
+        "p wcnf 2 2 9 / 9 0 1 2 0",
+        "p cnf 2 1 / 1 0 / % / 2 0",
+        "p cnf 2 2 / 1 0 / % / 0",
         "hard 1 0",
         "1 x 0",
         "1 99999999 0",

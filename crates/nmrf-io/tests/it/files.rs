@@ -1,7 +1,10 @@
 use std::path::Path;
 use std::{fs, io};
 
-use nmrf_io::{GraphFormat, ModelFormat, ModelOptions, read_graph, read_model, write_atomically};
+use nmrf_io::{
+    Change, GraphFormat, ModelFormat, ModelOptions, read_graph, read_model, write_atomically,
+    write_model,
+};
 
 const MODEL: &str = "MARKOV 1 2 1 1 0 2 0.2 0.8\n";
 
@@ -25,14 +28,14 @@ fn names_give_formats_in_any_letter_case() {
     let error = "net".parse::<ModelFormat>().unwrap_err();
     assert_eq!(
         error.to_string(),
-        "expected one of uai, lg, bif, xmlbif, bifxml, xml, wcsp, cfn, wcnf, qpbo, found `net`"
+        "expected one of uai, lg, bif, xmlbif, bifxml, xml, wcsp, cfn, wcnf, cnf, qpbo, found `net`"
     );
 }
 
 #[test]
 fn compressed_files_are_read_to_their_last_member_and_checked() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["m.uai.gz", "m.UAI.XZ"] {
+    for name in ["m.uai.gz", "m.UAI.XZ", "m.uai.bz2"] {
         let path = folder.path().join(name);
         let members = [&MODEL[..9], &MODEL[9..]].map(|part| {
             write(&path, part);
@@ -43,9 +46,11 @@ fn compressed_files_are_read_to_their_last_member_and_checked() {
         assert_eq!(read_model(&path, &ModelOptions::default()).unwrap().factor_count(), 1);
         fs::write(&path, &bytes[..bytes.len() - 3]).unwrap();
         assert!(cause(&path).starts_with("cannot decompress"), "{}", cause(&path));
-        let misnamed = folder.path().join("m.uai");
-        fs::write(&misnamed, &bytes).unwrap();
-        assert!(cause(&misnamed).contains("found compressed data"), "{}", cause(&misnamed));
+        for format in ["uai", "bif", "xmlbif", "wcsp", "cfn", "wcnf", "cnf", "qpbo"] {
+            let misnamed = folder.path().join(format!("m.{format}"));
+            fs::write(&misnamed, &bytes).unwrap();
+            assert!(cause(&misnamed).contains("found compressed data"), "{}", cause(&misnamed));
+        }
     }
 }
 
@@ -63,6 +68,26 @@ fn faults_of_a_whole_file_are_named() {
     assert_eq!(cause(&short), "the file is too short for the 9000000 entries of table 0");
     write(&two, "Bg\nBg\n");
     assert_eq!(read_graph(&two, None).unwrap_err().line(), Some(2));
+}
+
+#[test]
+fn a_model_is_written_as_its_path_says_or_not_at_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = crate::parse("m.cfn", "{{p <9} {x [a b c]} {{[x] [4 1 2]}}}").unwrap();
+    let [packed, unnamed, old] =
+        ["m.wcsp.bz2", "m.txt", "m.qpbo"].map(|name| folder.path().join(name));
+    assert_eq!(write_model(&packed, &model, None).unwrap(), [Change::NamesDropped]);
+    assert!(fs::read(&packed).unwrap().starts_with(b"BZh"));
+    let again = read_model(&packed, &ModelOptions::default()).unwrap();
+    assert_eq!(crate::values(&again), [4.0, 1.0, 2.0]);
+
+    write(&old, "old");
+    let error = write_model(&old, &model, None).unwrap_err();
+    assert!(error.to_string().contains("m.qpbo: qpbo cannot hold this model"), "{error}");
+    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    write_model(&unnamed, &model, None).unwrap_err();
+    assert!(!unnamed.exists());
+    assert_eq!(write_model(&unnamed, &model, Some(ModelFormat::Cfn)).unwrap(), []);
 }
 
 #[test]

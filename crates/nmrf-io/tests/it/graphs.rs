@@ -152,12 +152,18 @@ fn resaved_files_read_the_same() {
 }
 
 #[test]
+fn dimacs_may_leave_out_the_number_of_edges() {
+    let counted = read_all("g.clq", "p edge 4 2 / e 1 2 / e 2 3").unwrap();
+    assert_eq!(read_all("g.clq", "p edge 4 / e 1 2 / e 2 3").unwrap(), counted);
+}
+
+#[test]
 fn bad_dimacs_is_refused_with_its_line() {
     let inputs = [
         "",
         "c no header / e 1 2",
         "p cnf 2 1",
-        "p edge 2 / e 1 2",
+        "p edge / e 1 2",
         "p edge 2 1 / e 0 1",
         "p edge 2 1 / e 1 3",
         "p edge 2 1 / e 1 / 2",

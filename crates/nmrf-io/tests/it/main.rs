@@ -6,6 +6,8 @@ mod costs;
 mod evidence;
 mod files;
 mod graphs;
+mod order;
+mod starts;
 mod uai;
 mod xmlbif;
 

@@ -123,7 +123,8 @@ fn ordinary_files_raise_no_alarm_about_their_order() {
     for text in [
         "BAYES 2 2 2 2 1 0 2 0 1 2 1 0 4 0.3 0 0.2 0",
         "BAYES 2 2 2 2 1 0 2 0 1 2 0.2 0.2 4 0.3 0.4 0.7 0.6",
-        "BAYES 2 2 2 2 1 0 2 0 1 2 0.5 0.5 4 0.333 0.666 0.667 0.334",
+        "BAYES 2 3 3 2 1 0 2 0 1 3 0.33 0.33 0.33 9 0.33 0.33 0.33 0.34 0.33 0.33 0.33 0.33 0.33",
+        "MARKOV 2 # nodes / 2 2 1 # factors / 2 0 1 / 4 # {0, 1} / 1 2 3 4",
         "BAYES # one parent has one order / 2 2 2 1 2 0 1 4 0.1 0.9 0.3 0.7",
         "MARKOV # any order / 3 2 2 2 1 3 0 1 2 8 0.1 0.2 0.3 0.4 0.9 0.8 0.7 0.6",
     ] {
@@ -152,6 +153,7 @@ fn bad_files_are_refused_with_their_line() {
         "MARKOV / 1 / 2 / 1 / 1 0 / 2 / inf 1",
         "MARKOV / 1 / 2 / 1 / 1 0 / 2 / 0,5 1",
         "MARKOV / 1 / 2 / 1 / 1 0 / 2 / 1e 1",
+        "BAYES / 3 / 1 1 1 / 3 / 2 2 0 / 2 0 1 / 2 1 2 / 1 1 / 1 1 / 1 1",
         "MARKOV / 99999999999",
         "MARKOV / 99999999999999999999999",
         "MARKOV / 1 / 4000000000",

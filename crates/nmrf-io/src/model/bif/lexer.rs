@@ -20,7 +20,7 @@ const fn is_mark(byte: u8) -> bool {
     matches!(byte, b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';')
 }
 
-const fn is_separator(byte: u8) -> bool {
+pub(super) const fn is_separator(byte: u8) -> bool {
     is_space(byte) || byte == b',' || byte == b'|'
 }
 
@@ -33,6 +33,12 @@ static BREAKS: [bool; 256] = {
     }
     breaks
 };
+
+/// Whether `name` is certain to be read as one word, without quotes.
+pub(super) fn is_plain(name: &[u8]) -> bool {
+    name.first().is_some_and(|&first| first != b'"')
+        && !name.iter().any(|&byte| BREAKS[byte as usize])
+}
 
 impl Lexer<'_> {
     #[inline(always)]

@@ -1,12 +1,14 @@
 //! The body of a `probability` block: a `table`, a `default` and rows, in any order.
 
 use nmrf_core::{Model, Unit, table_size};
+use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, Token};
+use super::loose::Loose;
 use crate::Error;
 use crate::model::names::StateIndex;
 use crate::model::order::reorder;
-use crate::text::Entries;
+use crate::text::{Entries, is_space};
 
 /// Working space, which is kept from block to block.
 pub(super) struct TableReader {
@@ -15,6 +17,8 @@ pub(super) struct TableReader {
     rows: Vec<(usize, usize)>,
     scores: Vec<f64>,
     states: StateIndex,
+    /// For each variable whose states are not all single words, the length of the longest.
+    loose: FxHashMap<usize, usize>,
 }
 
 /// A variable of a row's label.
@@ -23,6 +27,7 @@ struct Parent<'a> {
     states: &'a [String],
     /// Its state in the last row. Files mostly keep that or step to the next.
     last: usize,
+    loose: Option<Loose<'a>>,
 }
 
 impl TableReader {
@@ -32,7 +37,13 @@ impl TableReader {
             rows: Vec::new(),
             scores: Vec::new(),
             states: StateIndex::default(),
+            loose: FxHashMap::default(),
         }
+    }
+
+    /// Notes that rows name these `states` of `variable` as they stand between commas.
+    pub fn allow_loose_states(&mut self, variable: usize, states: &[String]) {
+        self.loose.insert(variable, states.iter().map(String::len).max().unwrap_or(0));
     }
 
     /// Reads up to the closing brace, and returns log-potentials with the child fastest.
@@ -44,10 +55,11 @@ impl TableReader {
     ) -> Result<&[f64], Error> {
         let (&child, parents) = scope.split_last().expect("a head has a child");
         let (size, width) = (table_size(model.domains(), scope), model.domains()[child]);
-        let parent = |&variable: &usize| Parent {
-            variable,
-            states: model.state_names(variable).expect("BIF names every state"),
-            last: 0,
+        let parent = |&variable: &usize| {
+            let states = model.state_names(variable).expect("BIF names every state");
+            let loose =
+                self.loose.get(&variable).map(|&longest| Loose { variable, states, longest });
+            Parent { variable, states, last: 0, loose }
         };
         let mut parents: Vec<Parent> = parents.iter().map(parent).collect();
         let mut listed = vec![0_u64; (size / width).div_ceil(64)];
@@ -120,11 +132,20 @@ impl TableReader {
         model: &Model,
         parents: &mut [Parent],
     ) -> Result<usize, Error> {
-        let mut row = 0;
-        for parent in parents.iter_mut() {
-            let named = lexer.next()? == Token::Word;
-            let found = self.states.find(parent.variable, parent.states, lexer.text(), parent.last);
-            let Some(state) = found.filter(|_| named) else {
+        let (mut row, count) = (0, parents.len());
+        for (position, parent) in parents.iter_mut().enumerate() {
+            let mut found = None;
+            if let Some(loose) = &parent.loose {
+                if position > 0 && lexer.scanner.skip_while(is_space)? == Some(b',') {
+                    lexer.scanner.advance(1);
+                }
+                let closing = if position + 1 < count { b',' } else { b')' };
+                found = loose.read_state(&mut lexer.scanner, &mut self.states, closing)?;
+            }
+            if found.is_none() && lexer.next()? == Token::Word {
+                found = self.states.find(parent.variable, parent.states, lexer.text(), parent.last);
+            }
+            let Some(state) = found else {
                 let name = model.variable_label(parent.variable);
                 return Err(lexer.scanner.unexpected(format!("a state of `{name}`")));
             };

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::Costs;
 pub(in crate::model) use super::lexer::starts_number;
 use super::lexer::{Lexer, Token};
-use crate::model::names::{StateIndex, push_name};
-use crate::text::{EXACT, Scanner, Units};
+use crate::model::names::{StateIndex, implicit_state, parse_index, push_name, toulbar2_variable};
+use crate::text::{EXACT, Scanner, Units, is_space};
 use crate::{Error, ErrorKind};
 
 /// The most decimals of a bound.
@@ -26,11 +26,13 @@ struct Reader<'s, 'a> {
 
 struct Sharer {
     scope: Vec<usize>,
+    /// The score of the default cost, if the function states one.
+    default: Option<f64>,
     line: usize,
 }
 
 pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
-    let mut lexer = Lexer { scanner, token: Token::End };
+    let mut lexer = Lexer::new(scanner);
     lexer.expect(Token::Open, "`{`")?;
     let (sense, decimals, top) = read_problem(&mut lexer)?;
     // Negative costs elsewhere may make up for an entry that reaches the bound, unless it is huge.
@@ -40,8 +42,11 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     let mut reader = Reader { lexer, costs, decimals, states, waiting, waiting_bytes: 0 };
     reader.read_variables()?;
     reader.read_functions()?;
-    reader.lexer.expect(Token::Close, "`}` after the functions")?;
-    reader.lexer.expect(Token::End, "the end of the file")?;
+    // toulbar2 does not read the last brace, and some published files lack it.
+    if reader.lexer.next()? != Token::End {
+        reader.lexer.require(Token::Close, "`}` after the functions")?;
+        reader.lexer.expect(Token::End, "the end of the file")?;
+    }
     reader.costs.finish(reader.lexer.scanner, top)
 }
 
@@ -52,8 +57,7 @@ fn read_problem(lexer: &mut Lexer) -> Result<(Sense, u8, Option<i128>), Error> {
     lexer.open("problem")?;
     lexer.next()?;
     lexer.skip("name")?;
-    if matches!(lexer.token, Token::Name | Token::Number) && !lexer.is("mustbe") && !is_bound(lexer)
-    {
+    if lexer.is_word() && !lexer.is("mustbe") && !is_bound(lexer) {
         lexer.next()?;
     }
     lexer.skip("mustbe")?;
@@ -85,27 +89,16 @@ fn parse_bound(word: &[u8]) -> Option<(Sense, u8, Option<i128>)> {
 
 impl Reader<'_, '_> {
     fn read_variables(&mut self) -> Result<(), Error> {
-        const STATES: &str = "a number of states, or a list of their names";
         let (lexer, model) = (&mut self.lexer, &mut self.costs.model);
         lexer.open("variables")?;
         while lexer.next()? != Token::Close {
-            let mut name = None;
-            if lexer.token == Token::Name {
-                name = Some(lexer.scanner.name()?);
-                lexer.next()?;
-            }
-            let added = if lexer.token == Token::Open {
-                let states = read_states(lexer)?;
-                let name = name.unwrap_or_else(|| format!("x{}", model.variable_count()));
-                model.add_named_variable(name, states)
-            } else {
-                // A negative number declares an interval, which has the same states.
-                let count = index(lexer.text().strip_prefix(b"-").unwrap_or(lexer.text()));
-                let count = count.ok_or_else(|| lexer.scanner.unexpected(STATES))?;
-                match name {
-                    Some(name) => model.add_variable_with_name(name, count),
-                    None => model.add_variable(count),
+            let added = match read_variable(lexer)? {
+                (name, States::Named(states)) => {
+                    let name = name.unwrap_or_else(|| format!("x{}", model.variable_count()));
+                    model.add_named_variable(name, states)
                 }
+                (Some(name), States::Counted(count)) => model.add_variable_with_name(name, count),
+                (None, States::Counted(count)) => model.add_variable(count),
             };
             added.map_err(|error| lexer.scanner.error(error))?;
             lexer.scanner.fit(model.bytes())?;
@@ -118,7 +111,7 @@ impl Reader<'_, '_> {
         self.lexer.open("functions")?;
         while self.lexer.next()? != Token::Close {
             name.clear();
-            if matches!(self.lexer.token, Token::Name | Token::Number) {
+            if self.lexer.is_word() {
                 name.extend_from_slice(self.lexer.text());
                 self.lexer.next()?;
             }
@@ -140,11 +133,9 @@ impl Reader<'_, '_> {
         scope.clear();
         // A scope that is longer repeats a variable.
         while scope.len() <= model.variable_count() && lexer.next()? != Token::Close {
-            let variable = match lexer.token {
-                Token::Name => {
-                    str::from_utf8(lexer.text()).ok().and_then(|name| model.find_variable(name))
-                }
-                _ => index(lexer.text()),
+            let variable = match parse_index(lexer.text()) {
+                None if lexer.is_word() => toulbar2_variable(model, lexer.text()),
+                index => index,
             };
             let expected = "the name or the index of a variable";
             scope.push(variable.ok_or_else(|| lexer.scanner.unexpected(expected))?);
@@ -177,14 +168,15 @@ impl Reader<'_, '_> {
         let is_tagged = self.lexer.is("costs");
         self.lexer.skip("costs")?;
         let sharers = (!self.waiting.is_empty()).then(|| self.waiting.remove(name)).flatten();
-        if self.lexer.token == Token::Name {
+        if self.lexer.is_word() && Units::parse(self.lexer.text(), 0).is_none() {
             let (owner, name) = (self.lexer.text().to_vec(), self.lexer.scanner.quoted_word());
             // Without tags, the parameters are what tells a global function from a shared table.
             if self.lexer.next()? == Token::Open && !is_tagged {
                 return Err(self.lexer.scanner.error(ErrorKind::GlobalFunction { name }));
             }
             self.lexer.require(Token::Close, END)?;
-            return self.postpone(owner, scope, sharers.unwrap_or_default());
+            let sharer = Sharer { scope: scope.to_vec(), default, line: self.lexer.scanner.line() };
+            return self.postpone(owner, sharer, sharers.unwrap_or_default());
         }
         self.lexer.require(Token::Open, "`defaultcost`, `costs` and a list, or `type`")?;
         match default {
@@ -192,23 +184,28 @@ impl Reader<'_, '_> {
             None => self.read_dense(scope),
         }?;
         let like = self.costs.model.factor_count() - 1;
-        for Sharer { scope, line } in sharers.into_iter().flatten() {
-            let added = self.costs.add_shared(&scope, like);
-            added.map_err(|kind| self.lexer.scanner.error_at(line, kind))?;
+        for sharer in sharers.into_iter().flatten() {
+            let added = if sharer.default.is_some() && sharer.default != default {
+                let message = "the default cost is not that of the function whose table is shared";
+                Err(ErrorKind::Invalid(message.to_owned()))
+            } else {
+                self.costs.add_shared(&sharer.scope, like)
+            };
+            added.map_err(|kind| self.lexer.scanner.error_at(sharer.line, kind))?;
         }
         self.lexer.expect(Token::Close, END)
     }
 
-    /// Lets this function, and those that wait for it, wait for the table of `owner`.
+    /// Lets `sharer`, and those that wait for it, wait for the table of `owner`.
     fn postpone(
         &mut self,
         owner: Vec<u8>,
-        scope: &[usize],
+        sharer: Sharer,
         mut sharers: Vec<Sharer>,
     ) -> Result<(), Error> {
-        self.waiting_bytes += 128 + owner.len() + 2 * size_of_val(scope);
+        self.waiting_bytes += 128 + owner.len() + 2 * size_of_val(&sharer.scope[..]);
         self.lexer.scanner.fit(self.costs.model.bytes() + self.waiting_bytes)?;
-        sharers.push(Sharer { scope: scope.to_vec(), line: self.lexer.scanner.line() });
+        sharers.push(sharer);
         let waiting = self.waiting.entry(owner).or_default();
         // Moving the shorter list keeps a chain of references from taking quadratic time.
         if waiting.len() < sharers.len() {
@@ -260,9 +257,11 @@ impl Reader<'_, '_> {
     #[inline]
     fn state(&mut self, variable: usize) -> Result<usize, Error> {
         let (model, word) = (&self.costs.model, self.lexer.text());
-        let state = match (self.lexer.token, model.state_names(variable)) {
-            (Token::Name, Some(names)) => self.states.find(variable, names, word, 0),
-            _ => index(word).filter(|&state| state < model.domains()[variable]),
+        let state = match (parse_index(word), model.state_names(variable)) {
+            (Some(state), _) => Some(state).filter(|&state| state < model.domains()[variable]),
+            _ if !self.lexer.is_word() => None,
+            (None, Some(names)) => self.states.find(variable, names, word, 0),
+            (None, None) => implicit_state(model, variable, word),
         };
         state.ok_or_else(|| {
             let name = model.variable_label(variable);
@@ -286,20 +285,55 @@ impl Reader<'_, '_> {
     }
 }
 
+enum States {
+    Named(Vec<String>),
+    Counted(usize),
+}
+
+/// Reads a variable, of which the first token has been read: its name if it has one, and its states.
+fn read_variable(lexer: &mut Lexer) -> Result<(Option<String>, States), Error> {
+    let mut name = None;
+    if let Some(count) = state_count(lexer.text()) {
+        let word = lexer.name()?;
+        if lexer.scanner.skip_while(is_space)? != Some(b':') {
+            return Ok((None, States::Counted(count)));
+        }
+        // A colon shows that the number is meant as a name, which a scope would take for an index.
+        if !word.starts_with('-') {
+            let message =
+                format!("the name of a variable cannot start with a digit, as `{word}` does");
+            return Err(lexer.scanner.invalid(message));
+        }
+        name = Some(word);
+        lexer.next()?;
+    } else if lexer.is_word() && !lexer.starts_with_digit() {
+        name = Some(lexer.name()?);
+        lexer.next()?;
+    }
+    if lexer.token == Token::Open {
+        return Ok((name, States::Named(read_states(lexer)?)));
+    }
+    match state_count(lexer.text()) {
+        Some(count) => Ok((name, States::Counted(count))),
+        None => Err(lexer.scanner.unexpected("a number of states, or a list of their names")),
+    }
+}
+
+/// A negative number declares an interval, which has the same states.
+fn state_count(word: &[u8]) -> Option<usize> {
+    parse_index(word.strip_prefix(b"-").unwrap_or(word))
+}
+
 fn read_states(lexer: &mut Lexer) -> Result<Vec<String>, Error> {
     let (mut states, mut bytes) = (Vec::new(), 0);
     while lexer.next()? != Token::Close {
-        lexer.require(Token::Name, "the name of a state, which cannot start as a number does")?;
-        push_name(lexer.scanner, &mut states, &mut bytes)?;
+        if !lexer.is_word() || lexer.starts_with_digit() {
+            return Err(lexer
+                .scanner
+                .unexpected("the name of a state, which cannot start with a digit"));
+        }
+        let name = lexer.name()?;
+        push_name(lexer.scanner, name, &mut states, &mut bytes)?;
     }
     Ok(states)
-}
-
-#[inline]
-fn index(word: &[u8]) -> Option<usize> {
-    let digit = |index: usize, byte: &u8| {
-        let digit = byte.is_ascii_digit().then(|| usize::from(byte - b'0'))?;
-        index.checked_mul(10)?.checked_add(digit)
-    };
-    word.iter().try_fold(0, digit).filter(|_| !word.is_empty())
 }

@@ -19,6 +19,8 @@ pub(super) struct Lexer<'s, 'a> {
     pub scanner: &'s mut Scanner<'a>,
     /// The token that was read last.
     pub token: Token,
+    /// What that token spells, if it has the escapes of JSON.
+    unescaped: Option<String>,
 }
 
 #[inline(always)]
@@ -36,11 +38,16 @@ pub(in crate::model) const fn starts_number(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.')
 }
 
-impl Lexer<'_, '_> {
+impl<'s, 'a> Lexer<'s, 'a> {
+    pub fn new(scanner: &'s mut Scanner<'a>) -> Self {
+        Self { scanner, token: Token::End, unescaped: None }
+    }
+
     #[inline]
     pub fn next(&mut self) -> Result<Token, Error> {
+        self.unescaped = None;
         let mut first = self.scanner.skip_while(is_separator)?;
-        while first == Some(b'#') {
+        while first == Some(b'#') || (first == Some(b'/') && self.scanner.is_at(b"//")?) {
             self.scanner.skip_line()?;
             first = self.scanner.skip_while(is_separator)?;
         }
@@ -52,7 +59,7 @@ impl Lexer<'_, '_> {
                 if first == b'"' {
                     self.take_quoted()?;
                 } else {
-                    self.scanner.take_until(ends_word)?;
+                    self.take_bare()?;
                 }
                 let is_number = self.text().first().is_some_and(|&byte| starts_number(byte));
                 if is_number { Token::Number } else { Token::Name }
@@ -64,7 +71,30 @@ impl Lexer<'_, '_> {
     /// The word that was just read, without its quotes.
     #[inline]
     pub fn text(&self) -> &[u8] {
-        self.scanner.unquoted_word()
+        match &self.unescaped {
+            Some(text) => text.as_bytes(),
+            None => self.scanner.unquoted_word(),
+        }
+    }
+
+    /// The word that was just read, as a name.
+    pub fn name(&mut self) -> Result<String, Error> {
+        match &self.unescaped {
+            Some(text) => Ok(text.clone()),
+            None => self.scanner.name(),
+        }
+    }
+
+    /// Whether the token that was just read is a word that starts with a digit, as no name does.
+    #[inline]
+    pub fn starts_with_digit(&self) -> bool {
+        self.text().first().is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Whether the token that was just read is a word.
+    #[inline]
+    pub fn is_word(&self) -> bool {
+        matches!(self.token, Token::Name | Token::Number)
     }
 
     /// Whether the token that was just read is `keyword`.
@@ -127,11 +157,42 @@ impl Lexer<'_, '_> {
         token
     }
 
+    /// A word without quotes also ends where a comment starts.
+    #[inline]
+    fn take_bare(&mut self) -> Result<(), Error> {
+        let mut start = 0;
+        while let Some(end) = self.scanner.find(start, |byte| ends_word(byte) || byte == b'/')? {
+            if self.scanner.ahead()[end] != b'/' || self.scanner.peek(end + 1)? == Some(b'/') {
+                self.scanner.take(end);
+                return Ok(());
+            }
+            start = end + 1;
+        }
+        self.scanner.take_until(ends_word).map(drop)
+    }
+
     fn take_quoted(&mut self) -> Result<(), Error> {
-        let Some(closing) = self.scanner.closing_quote()? else {
-            return Err(self.scanner.invalid("a quote is not closed on its line".to_owned()));
-        };
-        self.scanner.take(closing + 1);
+        let (mut offset, mut has_escape) = (1, false);
+        loop {
+            match self.scanner.peek(offset)? {
+                Some(b'"') => break,
+                Some(b'\n') | None => {
+                    return Err(self
+                        .scanner
+                        .invalid("a quote is not closed on its line".to_owned()));
+                }
+                Some(b'\\') => {
+                    has_escape = true;
+                    offset += 1 + usize::from(self.scanner.peek(offset + 1)? != Some(b'\n'));
+                }
+                Some(_) => offset += 1,
+            }
+        }
+        let quoted = self.scanner.take(offset + 1);
+        if has_escape {
+            // cfn is looser than JSON: in a word that is no JSON string, a backslash is a letter.
+            self.unescaped = serde_json::from_slice(quoted).ok();
+        }
         Ok(())
     }
 }

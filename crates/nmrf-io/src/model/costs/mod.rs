@@ -143,16 +143,25 @@ impl Costs {
     }
 }
 
-/// Reads the next word as a whole number that is not negative. It saturates at `i128::MAX`.
+/// Reads the next word if it is a short whole number that is not negative, as nearly all costs are.
 #[inline(always)]
-fn read_whole(scanner: &mut Scanner, expected: impl Display) -> Result<i128, Error> {
+fn plain_whole(scanner: &mut Scanner) -> Result<Option<i128>, Error> {
     scanner.skip_space()?;
     if let Some(window) = scanner.ahead().first_chunk()
         && let Some((whole @ 0.., length)) = plain_units(window, 0)
         && is_space(window[length])
     {
         scanner.take(length);
-        return Ok(whole.into());
+        return Ok(Some(whole.into()));
+    }
+    Ok(None)
+}
+
+/// Reads the next word as a whole number that is not negative. It saturates at `i128::MAX`.
+#[inline(always)]
+fn read_whole(scanner: &mut Scanner, expected: impl Display) -> Result<i128, Error> {
+    if let Some(whole) = plain_whole(scanner)? {
+        return Ok(whole);
     }
     match Units::parse(scanner.word()?, 0) {
         Some(Units::Whole(whole @ 0..)) => Ok(whole),

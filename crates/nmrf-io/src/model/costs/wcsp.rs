@@ -7,6 +7,12 @@ use crate::model::{expect_variables, read_scope};
 use crate::text::{Scanner, Units};
 use crate::{Error, ErrorKind};
 
+/// A function whose table may be used again.
+struct Shared {
+    function: usize,
+    default: f64,
+}
+
 pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     scanner.allow_comments(b'#');
     if scanner.word()?.is_empty() {
@@ -34,8 +40,10 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
             scanner.signed(format_args!("the arity of function {function}"))?;
         scope.clear();
         read_scope(scanner, &costs.model, function, arity, &mut scope)?;
-        read_table(scanner, &mut costs, &scope, &shared)?;
-        shared.extend((is_shared && arity > 0).then_some(function));
+        let default = read_table(scanner, &mut costs, &scope, &shared)?;
+        if is_shared && arity > 0 {
+            shared.push(Shared { function, default });
+        }
     }
     if !scanner.word()?.is_empty() {
         return Err(scanner.unexpected(format!("the end of the file after {functions} functions")));
@@ -43,13 +51,13 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     costs.finish(scanner, Some(top))
 }
 
-/// Reads what follows a scope. `shared` are the functions whose tables may be used again.
+/// Reads what follows a scope. Returns the score of its default cost.
 fn read_table(
     scanner: &mut Scanner,
     costs: &mut Costs,
     scope: &[usize],
-    shared: &[usize],
-) -> Result<(), Error> {
+    shared: &[Shared],
+) -> Result<f64, Error> {
     let function = costs.model.factor_count();
     if scanner.skip_space()? == Some(b'-') {
         return Err(refuse_global(scanner, function)?);
@@ -59,12 +67,20 @@ fn read_table(
     let (is_reused, count) =
         scanner.signed(format_args!("the number of tuples of function {function}"))?;
     if is_reused && count > 0 {
-        let Some(&like) = shared.get(count - 1) else {
+        let Some(like) = shared.get(count - 1) else {
             let expected = format!("one of the {} shared tables so far", shared.len());
             return Err(scanner.unexpected(expected));
         };
-        costs.add_shared(scope, like).map_err(|kind| scanner.error(kind))?;
-        return costs.fit(scanner, 0);
+        // Up to three variables toulbar2 ignores this default, and published files put anything there.
+        // Beyond, it applies it to the shared tuples, although its manual says that both must agree.
+        if scope.len() > 3 && default != like.default {
+            return Err(scanner.invalid(format!(
+                "function {function} uses shared table {count}, but with another default cost"
+            )));
+        }
+        costs.add_shared(scope, like.function).map_err(|kind| scanner.error(kind))?;
+        costs.fit(scanner, 0)?;
+        return Ok(like.default);
     }
     costs.fit(scanner, count.saturating_mul(scope.len() + 1))?;
     for tuple in 1..=count {
@@ -80,7 +96,8 @@ fn read_table(
         let score = costs.read_score(scanner, format_args!("{COST} ({place})"))?;
         costs.scores.push(score);
     }
-    costs.add_listed(scope, default).map_err(|kind| scanner.error(kind))
+    costs.add_listed(scope, default).map_err(|kind| scanner.error(kind))?;
+    Ok(default)
 }
 
 const COST: &str = "a whole cost that is not negative";

@@ -7,8 +7,31 @@ use nmrf_core::{Model, TableView};
 use super::labels::Labels;
 use super::tables::{Listing, default, have_same_shape};
 use super::whole::Whole;
-use super::{Out, sign};
+use super::{Change, Out, check_total, has_cutoff, sign};
 use crate::model::costs::cfn::starts_number;
+
+/// The value of `mustbe`, in units. It is never between -1 and 0, where toulbar2 drops the sign.
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    units: f64,
+    /// A constant that is added to all values, so that a bound which matters can be 0.
+    shift: f64,
+}
+
+impl Bound {
+    pub fn new(model: &Model, whole: &Whole, changes: &mut Vec<Change>) -> Result<Self, String> {
+        let (units, one) = (sign(model) * whole.floor, 10_f64.powi(whole.decimals.into()));
+        if units <= -one || units >= 0.0 {
+            return Ok(Self { units, shift: 0.0 });
+        }
+        if !has_cutoff(model) {
+            return Ok(Self { units: if sign(model) > 0.0 { -one } else { 0.0 }, shift: 0.0 });
+        }
+        check_total(whole.total(model) - units)?;
+        changes.extend(Change::of_values(units / one, false, 0));
+        Ok(Self { units: 0.0, shift: -units })
+    }
+}
 
 pub(super) fn spell(name: &str) -> String {
     let is_barred = |letter: char| {
@@ -22,11 +45,12 @@ pub(super) fn write(
     out: &mut Out,
     model: &Model,
     whole: &Whole,
+    bound: Bound,
     labels: Option<&Labels>,
 ) -> io::Result<()> {
     let (graph, sign) = (model.graph(), sign(model));
     out.text("{\"problem\": {\"name\": \"unnamed\", \"mustbe\": \"");
-    out.text(if sign > 0.0 { ">" } else { "<" }).decimal(sign * whole.floor, whole.decimals);
+    out.text(if sign > 0.0 { ">" } else { "<" }).decimal(bound.units, whole.decimals);
     out.text("\"},\n\"variables\": ");
     write_variables(out, model, labels)?;
     out.text(",\n\"functions\": {");
@@ -37,7 +61,9 @@ pub(super) fn write(
     };
     // A function shares the table of a later one.
     let mut last_users = vec![0; graph.table_count()];
-    (0..model.factor_count()).for_each(|factor| last_users[graph.table_index(factor)] = factor);
+    for factor in 0..model.factor_count() {
+        last_users[graph.table_index(factor)] = factor;
+    }
     let mut listing = Listing::default();
     for (index, factor) in graph.factors().enumerate() {
         out.text(if index > 0 { ",\n\"f" } else { "\n\"f" })
@@ -66,6 +92,11 @@ pub(super) fn write(
             })?;
             out.text("]}");
         }
+    }
+    if bound.shift != 0.0 {
+        out.text(if model.factor_count() > 0 { "," } else { "" });
+        out.text("\n\"shift\": {\"scope\": [], \"costs\": [");
+        out.decimal(bound.shift, whole.decimals).text("]}");
     }
     out.text("\n}}").end_line()
 }

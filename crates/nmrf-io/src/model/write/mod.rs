@@ -1,6 +1,7 @@
 //! Writes a model in any format that can hold it, and says what that changes.
 
 mod cfn;
+mod file;
 mod labels;
 mod networks;
 mod qpbo;
@@ -14,8 +15,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
+pub use file::{write_model, write_model_noting_draft};
 use labels::Labels;
-use nmrf_core::{Model, Sense};
+use nmrf_core::{Model, Sense, Unit};
 use whole::Whole;
 
 use super::costs::can_reach;
@@ -55,12 +57,12 @@ impl std::fmt::Debug for Conversion<'_> {
 }
 
 enum Plan {
-    Uai,
+    Uai { is_bayes: bool },
     Lg,
     Bif(Labels),
     XmlBif(Labels),
     Wcsp(Whole),
-    Cfn(Whole, Option<Labels>),
+    Cfn(Whole, cfn::Bound, Option<Labels>),
     Wcnf(Whole, wcnf::Header),
     Qpbo(qpbo::Form),
 }
@@ -80,10 +82,12 @@ pub enum Change {
     Rounded { decimals: u8, error: f64 },
     /// A value `v` of the file stands for `offset + v / 10^decimals`, or with a minus if `negated`.
     Values { offset: f64, negated: bool, decimals: u8 },
-    /// The format is meant for Bayesian networks, and the tables are not normalised or form a cycle.
+    /// The format is meant for Bayesian networks, and the tables are not normalised.
     NotBayesian,
     /// Some probabilities are out of a float's range. This crate reads them back, but few others do.
     OutOfRange,
+    /// The tables of this `BAYES` file are in the standard order, which pgmpy and pyAgrum misread.
+    StandardOrder,
 }
 
 /// Why a format cannot hold a model.
@@ -129,12 +133,15 @@ impl<'a> Conversion<'a> {
         let (model, mut printer) = (&*self.model, Printer::new(&mut writer as &mut dyn Write));
         let out = &mut printer;
         match &self.plan {
-            Plan::Uai => uai::write(out, model, false),
-            Plan::Lg => uai::write(out, model, true),
+            Plan::Uai { is_bayes } => uai::write(out, model, Unit::Probability, *is_bayes),
+            // toulbar2 alters the tables of a BAYES file of logarithms.
+            Plan::Lg => uai::write(out, model, Unit::LogPotential, false),
             Plan::Bif(labels) => networks::write_bif(out, model, labels),
             Plan::XmlBif(labels) => networks::write_xmlbif(out, model, labels),
             Plan::Wcsp(whole) => wcsp::write(out, model, whole),
-            Plan::Cfn(whole, labels) => cfn::write(out, model, whole, labels.as_ref()),
+            Plan::Cfn(whole, bound, labels) => {
+                cfn::write(out, model, whole, *bound, labels.as_ref())
+            }
             Plan::Wcnf(whole, header) => wcnf::write(out, model, whole, *header),
             Plan::Qpbo(form) => form.write(out, model),
         }?;
@@ -146,9 +153,17 @@ type Out<'a> = Printer<&'a mut dyn Write>;
 
 fn plan(model: &Model, format: ModelFormat, changes: &mut Vec<Change>) -> Result<Plan, String> {
     Ok(match format {
-        ModelFormat::Uai | ModelFormat::Lg => {
-            uai::check(model, format == ModelFormat::Lg, changes)?;
-            if format == ModelFormat::Lg { Plan::Lg } else { Plan::Uai }
+        ModelFormat::Uai => {
+            uai::check(model, false, changes)?;
+            let is_bayes = model.is_bayesian_network();
+            if is_bayes && uai::order_matters(model) {
+                changes.push(Change::StandardOrder);
+            }
+            Plan::Uai { is_bayes }
+        }
+        ModelFormat::Lg => {
+            uai::check(model, true, changes)?;
+            Plan::Lg
         }
         ModelFormat::Bif => {
             networks::check(model, changes)?;
@@ -161,12 +176,14 @@ fn plan(model: &Model, format: ModelFormat, changes: &mut Vec<Change>) -> Result
         ModelFormat::Wcsp => Plan::Wcsp(Whole::new(model, changes)?.into_costs(model, changes)?),
         ModelFormat::Cfn => {
             let labels = model.has_names().then(|| Labels::new(model, cfn::spell, changes));
-            Plan::Cfn(Whole::new(model, changes)?, labels)
+            let whole = Whole::new(model, changes)?;
+            let bound = cfn::Bound::new(model, &whole, changes)?;
+            Plan::Cfn(whole, bound, labels)
         }
-        ModelFormat::Wcnf => {
+        ModelFormat::Wcnf | ModelFormat::Cnf => {
             check_binary(model)?;
             let whole = Whole::new(model, changes)?.into_costs(model, changes)?;
-            let header = wcnf::plan(model, &whole)?;
+            let header = wcnf::plan(model, &whole, format == ModelFormat::Wcnf)?;
             Plan::Wcnf(whole, header)
         }
         ModelFormat::Qpbo => {
@@ -240,7 +257,10 @@ impl fmt::Display for Change {
                 f.write_str(" in the old")
             }
             Self::NotBayesian => f.write_str(
-                "some rows do not sum to 1, or a variable is its own ancestor; other programs may refuse the file",
+                "some rows do not sum to 1; other programs may refuse the file",
+            ),
+            Self::StandardOrder => f.write_str(
+                "pgmpy and pyAgrum misread the standard order of BAYES tables; for them, write XMLBIF (.bifxml)",
             ),
             Self::OutOfRange => f.write_str(
                 "some probabilities are beyond the range of a float, where other programs may misread them; LG has no such limit",

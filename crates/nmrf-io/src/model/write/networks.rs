@@ -10,8 +10,9 @@ use super::labels::Labels;
 use super::tables::Listing;
 use super::uai::{self, probabilities};
 use super::{Change, Out};
+use crate::model::cycle::describe_cycle;
 
-/// Checks that each variable is the last of exactly one table, its child.
+/// Checks that each variable is the last of exactly one table, its child, and not its own ancestor.
 pub(super) fn check(model: &Model, changes: &mut Vec<Change>) -> Result<(), String> {
     const RULE: &str =
         "each variable must be the last of exactly one table, as in a Bayesian network";
@@ -25,7 +26,15 @@ pub(super) fn check(model: &Model, changes: &mut Vec<Change>) -> Result<(), Stri
         let name = model.variable_label(variable);
         return Err(format!("{RULE}, and `{name}` is the last of {}", tables[variable]));
     }
-    changes.extend((!model.is_bayesian_network()).then_some(Change::NotBayesian));
+    if let Some(factors) = model.directed_cycle() {
+        return Err(format!(
+            "its tables form the directed cycle {}",
+            describe_cycle(model, &factors)
+        ));
+    }
+    if !model.is_bayesian_network() {
+        changes.push(Change::NotBayesian);
+    }
     uai::check(model, false, changes)
 }
 

@@ -43,9 +43,14 @@ pub(super) fn check(
     Ok(())
 }
 
-pub(super) fn write(out: &mut Out, model: &Model, logarithms: bool) -> io::Result<()> {
-    // toulbar2 alters the tables of a BAYES file of logarithms.
-    let is_bayes = !logarithms && model.is_bayesian_network();
+/// Whether some table has two variables with several states.
+pub(super) fn order_matters(model: &Model) -> bool {
+    let varying =
+        |scope: &[usize]| scope.iter().filter(|&&variable| model.domains()[variable] > 1).count();
+    model.graph().factors().any(|factor| varying(factor.scope) > 1)
+}
+
+pub(super) fn write(out: &mut Out, model: &Model, unit: Unit, is_bayes: bool) -> io::Result<()> {
     out.text(if is_bayes { "BAYES\n" } else { "MARKOV\n" });
     out.integer(model.variable_count()).end_line()?;
     out.integers(model.domains())?.end_line()?;
@@ -59,7 +64,7 @@ pub(super) fn write(out: &mut Out, model: &Model, logarithms: bool) -> io::Resul
         out.text("\n").integer(scores.len()).end_line()?;
         let width = model.graph().scope(factor).last().map_or(1, |&last| model.domains()[last]);
         for row in scores.chunks(width) {
-            if logarithms {
+            if unit == Unit::LogPotential {
                 out.joined(row, " ", |out, &score| _ = out.number(Number::Real(score.max(NEVER))))
             } else {
                 probabilities(out, row, " ")

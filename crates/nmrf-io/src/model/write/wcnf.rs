@@ -1,4 +1,4 @@
-//! Writes wcnf, with a clause for each tuple that costs anything.
+//! Writes wcnf and cnf, with a clause for each tuple that costs anything.
 
 use std::io;
 
@@ -12,11 +12,11 @@ use super::{Out, check_total};
 #[derive(Clone, Copy)]
 pub(super) struct Header {
     clauses: usize,
-    /// The weight of a hard clause, which is more than that of all soft ones.
-    top: f64,
+    /// The weight of a hard clause, which is more than that of all soft ones. cnf has no weights.
+    top: Option<f64>,
 }
 
-pub(super) fn plan(model: &Model, whole: &Whole) -> Result<Header, String> {
+pub(super) fn plan(model: &Model, whole: &Whole, is_weighted: bool) -> Result<Header, String> {
     let (mut listing, mut clauses, mut total) = (Listing::default(), 0, 0.0);
     for factor in 0..model.factor_count() {
         let cost = |score| whole.cost(model.graph().table_index(factor), score);
@@ -25,29 +25,44 @@ pub(super) fn plan(model: &Model, whole: &Whole) -> Result<Header, String> {
         }
         let listed = listing.listed(model, factor, |score| cost(score) > 0.0);
         clauses += listed.len();
-        total += listed.map(|(_, score)| cost(score)).filter(|cost| cost.is_finite()).sum::<f64>();
+        for (_, score) in listed {
+            if !is_weighted && cost(score) != 1.0 {
+                return Err(format!(
+                    "every clause must weigh 1, and factor {factor} needs another weight; wcnf has weights"
+                ));
+            }
+            if score.is_finite() {
+                total += cost(score);
+            }
+        }
         if clauses > limits::FACTORS {
             return Err(format!("it would take more than {} clauses", limits::FACTORS));
         }
     }
     check_total(total)?;
-    Ok(Header { clauses, top: total + 1.0 })
+    Ok(Header { clauses, top: is_weighted.then_some(total + 1.0) })
 }
 
 /// The edition with a `p` line is the one that keeps variables in no clause.
 pub(super) fn write(out: &mut Out, model: &Model, whole: &Whole, header: Header) -> io::Result<()> {
     let Header { clauses, top } = header;
-    out.text("p wcnf").spaced_integers(&[model.variable_count(), clauses])?;
-    out.text(" ").decimal(top, 0).end_line()?;
+    out.text(if top.is_some() { "p wcnf" } else { "p cnf" });
+    out.spaced_integers(&[model.variable_count(), clauses])?;
+    if let Some(top) = top {
+        out.text(" ").decimal(top, 0);
+    }
+    out.end_line()?;
     let mut listing = Listing::default();
     for factor in 0..model.factor_count() {
-        let cost = |score| whole.cost(model.graph().table_index(factor), score).min(top);
+        let cost = |score| whole.cost(model.graph().table_index(factor), score);
         for (tuple, score) in listing.listed(model, factor, |score| cost(score) > 0.0) {
-            out.decimal(cost(score), 0);
-            for (variable, &state) in model.graph().scope(factor).iter().zip(tuple) {
-                out.text(if state == 1 { " -" } else { " " }).integer(variable + 1);
+            if let Some(top) = top {
+                out.decimal(cost(score).min(top), 0).text(" ");
             }
-            out.text(" 0").end_line()?;
+            for (variable, &state) in model.graph().scope(factor).iter().zip(tuple) {
+                out.text(if state == 1 { "-" } else { "" }).integer(variable + 1).text(" ");
+            }
+            out.text("0").end_line()?;
         }
     }
     Ok(())

@@ -80,6 +80,11 @@ impl Whole {
         self.shift(table) - self.units(score)
     }
 
+    /// The sum over all factors of their largest magnitude, in units.
+    pub fn total(&self, model: &Model) -> f64 {
+        sum(model, |table| self.ranges[table].1.max(-self.ranges[table].0))
+    }
+
     /// Every solution costs less than this.
     pub fn top(&self, model: &Model) -> f64 {
         (self.total_shift(model) - self.floor).max(0.0)

@@ -197,7 +197,7 @@ impl Definition {
                 let expected = format!("{size} probabilities in the table of `{}`", self.head[0]);
                 return Err(ErrorKind::Unexpected { expected, found: scores.len().to_string() });
             }
-            families.add(&scope, scores)
+            families.add(&scope, scores, self.line)
         };
         add().map_err(|kind| scanner.error_at(self.line, kind))
     }

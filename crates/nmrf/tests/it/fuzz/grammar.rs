@@ -12,6 +12,13 @@ const COSTS: &[&str] =
     &["0", "1", "2", "7", "100", "1000000007", "2000000000000001", "4611686018427387904"];
 const DECIMALS: &[&str] = &["0", "1", "-2.5", "\"0.1\"", "inf", "0.001", "-99999999999.9", "1e30"];
 const WEIGHTS: &[&str] = &["1", "-3", "0", "8", "0.5", "1e-200", "1000000000000001", "1e280"];
+const STARTS: &[&str] = &[
+    "MPE\n3 1 2 0\n",
+    "MAP\n2\n3 0 0 0\n3 1 1 1\n",
+    "MPE\n3 0 0 0\n-BEGIN-\n3 1 2 0\n",
+    "0 0 0\n1 2 0\n",
+    "x0=v1 x1=v2 x2=0\n",
+];
 
 pub fn file(format: &str, rng: &mut Rng) -> String {
     // Half of the files have only ordinary numbers.
@@ -29,7 +36,7 @@ pub fn file(format: &str, rng: &mut Rng) -> String {
         "wcnf" => draw.wcnf(),
         "qpbo" => draw.qpbo(),
         "evid" => draw.evidence(),
-        "mpe" => ["MPE\n3 1 2 0\n", "MAP\n2\n3 0 0 0\n3 1 1 1\n"][draw.rng.usize(..2)].to_owned(),
+        "mpe" => STARTS[draw.rng.usize(..STARTS.len())].to_owned(),
         _ => draw.graph(format.parse().unwrap()),
     };
     // The fast paths of the readers need some text ahead.
@@ -159,7 +166,9 @@ impl Draw<'_> {
             let defines = !scope.is_empty() && known.is_none() && self.rng.bool();
             shared.extend(defines.then(|| self.shape(scope)));
             let (sign, tuples) = (if defines { "-" } else { "" }, self.tuples(COSTS, scope));
-            text += &format!("{sign}{} {} {} ", scope.len(), spaced(scope), self.numbers(COSTS, 1));
+            let default =
+                if defines || known.is_some() { "2".to_owned() } else { self.numbers(COSTS, 1) };
+            text += &format!("{sign}{} {} {default} ", scope.len(), spaced(scope));
             text += &match known {
                 Some(index) => format!("-{}\n", index + 1),
                 None => format!("{}\n{}\n", tuples.len(), tuples.join("\n")),
