@@ -53,11 +53,15 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
 /// The sense, the decimals, and the cost that a solution must stay below.
 fn read_problem(lexer: &mut Lexer) -> Result<(Sense, u8, Option<i128>), Error> {
     const BOUND: &str = "`mustbe` and a bound such as `<100.00` or `>-5`";
-    let is_bound = |lexer: &Lexer| matches!(lexer.text(), [b'<' | b'>', ..]);
     lexer.open("problem")?;
     lexer.next()?;
+    let is_tagged = lexer.is("name");
     lexer.skip("name")?;
-    if lexer.is_word() && !lexer.is("mustbe") && !is_bound(lexer) {
+    let is_bound = match lexer.text() {
+        word if is_tagged => parse_bound(word).is_some(),
+        word => matches!(word, [b'<' | b'>', ..]),
+    };
+    if lexer.is_word() && !lexer.is("mustbe") && !is_bound {
         lexer.next()?;
     }
     lexer.skip("mustbe")?;
@@ -133,7 +137,7 @@ impl Reader<'_, '_> {
         scope.clear();
         // A scope that is longer repeats a variable.
         while scope.len() <= model.variable_count() && lexer.next()? != Token::Close {
-            let variable = match parse_index(lexer.text()) {
+            let variable = match whole(lexer.text()) {
                 None if lexer.is_word() => toulbar2_variable(model, lexer.text()),
                 index => index,
             };
@@ -257,7 +261,7 @@ impl Reader<'_, '_> {
     #[inline]
     fn state(&mut self, variable: usize) -> Result<usize, Error> {
         let (model, word) = (&self.costs.model, self.lexer.text());
-        let state = match (parse_index(word), model.state_names(variable)) {
+        let state = match (whole(word), model.state_names(variable)) {
             (Some(state), _) => Some(state).filter(|&state| state < model.domains()[variable]),
             _ if !self.lexer.is_word() => None,
             (None, Some(names)) => self.states.find(variable, names, word, 0),
@@ -319,9 +323,18 @@ fn read_variable(lexer: &mut Lexer) -> Result<(Option<String>, States), Error> {
     }
 }
 
+/// A count or an index. It may be written `2.0`, as happens to tuples in an array with their costs.
+#[inline]
+fn whole(word: &[u8]) -> Option<usize> {
+    parse_index(word).or_else(|| {
+        let point = word.iter().position(|&byte| byte == b'.')?;
+        parse_index(&word[..point]).filter(|_| word[point + 1..].iter().all(|&byte| byte == b'0'))
+    })
+}
+
 /// A negative number declares an interval, which has the same states.
 fn state_count(word: &[u8]) -> Option<usize> {
-    parse_index(word.strip_prefix(b"-").unwrap_or(word))
+    whole(word.strip_prefix(b"-").unwrap_or(word))
 }
 
 fn read_states(lexer: &mut Lexer) -> Result<Vec<String>, Error> {
