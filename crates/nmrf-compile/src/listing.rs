@@ -1,6 +1,6 @@
 //! The vertices of one factor, and the live part of a table from which they are read.
 
-use nmrf_core::{Factor, Meter, TableView, Weight, advance, is_forbidden};
+use nmrf_core::{Factor, Meter, Weight, advance, is_forbidden};
 use rustc_hash::FxHashSet;
 
 use crate::CompileError;
@@ -111,29 +111,21 @@ impl Listing {
     /// Lists a Potts or sparse table without expanding it, if the tuples that it leaves out need
     /// no vertices. Only the variables with more than one live state are kept.
     pub fn of_compact(factor: Factor<'_, Weight>, live: &LiveStates<'_>) -> Option<Self> {
-        let (scope, arity) = (factor.scope, factor.scope.len());
-        let (default, rows): (Weight, Vec<(Vec<usize>, Weight)>) = match factor.table {
-            TableView::Dense(_) => return None,
-            TableView::Potts { same, different } => {
-                (different, live.of(scope[0]).iter().map(|&state| (vec![state; 2], same)).collect())
-            }
-            TableView::Sparse { default, tuples, values } => (
-                default,
-                tuples.chunks(arity).map(<[_]>::to_vec).zip(values.iter().copied()).collect(),
-            ),
-        };
+        let scope = factor.scope;
+        let exceptions = factor.exceptions(live.domains)?;
+        let default = exceptions.default;
         let is_live =
             |(&variable, state): (&usize, &usize)| live.of(variable).binary_search(state).is_ok();
-        let rows = rows.iter().filter(|(tuple, _)| scope.iter().zip(tuple).all(is_live));
+        let rows = exceptions.iter().filter(|&(tuple, _)| scope.iter().zip(tuple).all(is_live));
         let hard = is_forbidden(default);
         let allowed = rows.clone().map(|row| row.1).filter(|&score| !is_forbidden(score));
         let constant = if hard { allowed.min().unwrap_or(0) } else { default };
         let mut listing = Self { hard, constant, ..Self::default() };
         for (tuple, score) in rows {
-            if !hard && *score < default {
+            if !hard && score < default {
                 return None;
             }
-            if !is_forbidden(*score) && (hard || *score > default) {
+            if !is_forbidden(score) && (hard || score > default) {
                 let free = scope.iter().zip(tuple).filter(|pair| live.of(*pair.0).len() > 1);
                 listing.tuples.extend(free.map(|pair| pair.1));
                 listing.scores.push(score - constant);

@@ -1,6 +1,6 @@
 //! Reparameterises a network so that few entries need a vertex, and compiles what is left.
 
-use nmrf_core::{FORBIDDEN, Meter, Network, Quantization, TableView, Weight, is_forbidden, sum};
+use nmrf_core::{FORBIDDEN, Meter, Network, Quantization, Weight, is_forbidden, sum};
 use rustc_hash::FxHashMap;
 
 use crate::builder::Builder;
@@ -122,9 +122,8 @@ impl Pruner<'_> {
         let mut factors = Vec::new();
         for parallel in keyed.chunk_by(|a, b| a.0 == b.0) {
             let parallel: Vec<usize> = parallel.iter().map(|pair| pair.1).collect();
-            let is_dense = |&factor: &usize| {
-                matches!(self.network.graph.factor(factor).table, TableView::Dense(_))
-            };
+            let is_dense =
+                |&factor: &usize| self.network.graph.factor(factor).table.as_dense().is_some();
             let merge = self.live.size(self.network.graph.scope(parallel[0])) <= 1 << 16
                 || parallel.iter().any(is_dense);
             for group in parallel.chunks(if merge { parallel.len() } else { 1 }) {

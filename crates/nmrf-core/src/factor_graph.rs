@@ -2,151 +2,7 @@
 
 use std::ops::Range;
 
-/// The entries of a table. The last variable of the scope changes fastest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TableView<'a, T> {
-    /// An entry for every tuple.
-    Dense(&'a [T]),
-    /// For two variables: one entry where their states are equal, and one where they differ.
-    Potts {
-        /// The entry on the diagonal.
-        same: T,
-        /// The entry off the diagonal.
-        different: T,
-    },
-    /// Some listed tuples, and one entry for all others.
-    Sparse {
-        /// The entry of every tuple that is not listed.
-        default: T,
-        /// The listed tuples, one after another, distinct and in ascending order.
-        tuples: &'a [usize],
-        /// The entry of each listed tuple.
-        values: &'a [T],
-    },
-}
-
-/// A table over some variables.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Factor<'a, T> {
-    /// The variables, all distinct.
-    pub scope: &'a [usize],
-    /// The entries.
-    pub table: TableView<'a, T>,
-}
-
-impl<T: Copy> Factor<'_, T> {
-    /// The entry when the variable at each position of the scope has the state `state(position)`.
-    #[inline]
-    pub fn entry(&self, domains: &[usize], state: impl Fn(usize) -> usize) -> T {
-        let arity = self.scope.len();
-        match self.table {
-            TableView::Dense(entries) => {
-                entries[(0..arity).fold(0, |index, at| index * domains[self.scope[at]] + state(at))]
-            }
-            TableView::Potts { same, different } => {
-                if state(0) == state(1) {
-                    same
-                } else {
-                    different
-                }
-            }
-            TableView::Sparse { default, tuples, values } => {
-                let (mut low, mut high) = (0, values.len());
-                while low < high {
-                    let middle = low.midpoint(high);
-                    match tuples[middle * arity..][..arity]
-                        .iter()
-                        .copied()
-                        .cmp((0..arity).map(&state))
-                    {
-                        std::cmp::Ordering::Less => low = middle + 1,
-                        std::cmp::Ordering::Greater => high = middle,
-                        std::cmp::Ordering::Equal => return values[middle],
-                    }
-                }
-                default
-            }
-        }
-    }
-
-    /// Calls `visit` with each state of the variable at `position` and its entry, when the variable
-    /// at each other position has the state `state(other)`.
-    #[inline]
-    pub fn along(
-        &self,
-        domains: &[usize],
-        position: usize,
-        state: impl Fn(usize) -> usize,
-        mut visit: impl FnMut(usize, T),
-    ) {
-        let states = 0..domains[self.scope[position]];
-        match self.table {
-            TableView::Dense(entries) => {
-                let (mut start, mut stride) = (0, 0);
-                for (at, &variable) in self.scope.iter().enumerate() {
-                    start = start * domains[variable] + if at == position { 0 } else { state(at) };
-                    stride = stride * domains[variable] + usize::from(at == position);
-                }
-                states.for_each(|own| visit(own, entries[start + own * stride]));
-            }
-            TableView::Potts { same, different } => {
-                let other = state(1 - position);
-                states.for_each(|own| visit(own, if own == other { same } else { different }));
-            }
-            TableView::Sparse { .. } => states.for_each(|own| {
-                visit(own, self.entry(domains, |at| if at == position { own } else { state(at) }))
-            }),
-        }
-    }
-
-    /// Appends the entry of every tuple, in table order.
-    pub fn append_dense(&self, domains: &[usize], entries: &mut Vec<T>) {
-        let start = entries.len();
-        let size = table_size(domains, self.scope);
-        match self.table {
-            TableView::Dense(own) => entries.extend_from_slice(own),
-            TableView::Potts { same, different } => {
-                let (rows, columns) = (domains[self.scope[0]], domains[self.scope[1]]);
-                entries.resize(start + size, different);
-                (0..rows.min(columns))
-                    .for_each(|state| entries[start + state * (columns + 1)] = same);
-            }
-            TableView::Sparse { default, tuples, values } => {
-                entries.resize(start + size, default);
-                for (listed, &value) in values.iter().enumerate() {
-                    let states = self.scope.iter().zip(&tuples[listed * self.scope.len()..]);
-                    let index = states
-                        .fold(0, |index, (&variable, state)| index * domains[variable] + state);
-                    entries[start + index] = value;
-                }
-            }
-        }
-    }
-
-    /// The entry that `assignment`, a state for every variable of the model, selects.
-    #[inline]
-    pub fn at(&self, domains: &[usize], assignment: &[usize]) -> T {
-        self.entry(domains, |position| assignment[self.scope[position]])
-    }
-}
-
-/// The number of tuples over `scope`, or `usize::MAX` if there are more.
-pub fn table_size(domains: &[usize], scope: &[usize]) -> usize {
-    scope.iter().fold(1, |size, &variable| size.saturating_mul(domains[variable]))
-}
-
-/// Steps `tuple` to its successor in table order. After the last one it is all zeros, and this is false.
-#[inline]
-pub fn advance(tuple: &mut [usize], domain: impl Fn(usize) -> usize) -> bool {
-    for (position, state) in tuple.iter_mut().enumerate().rev() {
-        *state += 1;
-        if *state < domain(position) {
-            return true;
-        }
-        *state = 0;
-    }
-    false
-}
+use crate::{Factor, Score, TableView};
 
 /// Where a table's entries are. Potts stores `[same, different]`, and sparse its default first.
 #[derive(Clone, Copy, Debug)]
@@ -314,44 +170,64 @@ impl<T> FactorGraph<T> {
         self.entries.reserve(entries);
     }
 
-    /// Every number that is stored for a table, in no stated order.
+    /// The numbers that a table stores. What they stand for depends on its kind.
     #[inline]
-    pub fn stored(&self, table: usize) -> &[T] {
+    pub(crate) fn stored(&self, table: usize) -> &[T] {
         &self.entries[self.layouts[table].range()]
     }
 
-    /// Every number that is stored for a table. For a dense table these are its entries in order.
+    /// The [`TableView::stored_size`] of the table of `factor`.
     #[inline]
-    pub fn stored_mut(&mut self, table: usize) -> &mut [T] {
-        &mut self.entries[self.layouts[table].range()]
+    pub fn stored_size(&self, factor: usize) -> usize {
+        self.layouts[self.table_index(factor)].len as usize
     }
 
-    /// Where the numbers of a table are among those of all tables.
+    /// The entries of a dense table, in order.
+    ///
+    /// # Panics
+    /// If the table is of another kind, as do the other methods for dense tables.
     #[inline]
-    pub fn table_range(&self, table: usize) -> Range<usize> {
-        self.layouts[table].range()
+    pub fn dense(&self, table: usize) -> &[T] {
+        &self.entries[self.dense_range(table)]
     }
 
-    /// The numbers of all tables, to be indexed by [`table_range`](Self::table_range).
+    /// The entries of a dense table, to change.
     #[inline]
-    pub fn all_stored(&self) -> &[T] {
+    pub fn dense_mut(&mut self, table: usize) -> &mut [T] {
+        let range = self.dense_range(table);
+        &mut self.entries[range]
+    }
+
+    /// Where the entries of a dense table are in the [`dense_storage`](Self::dense_storage).
+    #[inline]
+    pub fn dense_range(&self, table: usize) -> Range<usize> {
+        let layout = self.layouts[table];
+        assert!(matches!(layout.kind, Kind::Dense), "the table is not dense");
+        layout.range()
+    }
+
+    /// The block that holds all dense tables. Only its [`dense_range`](Self::dense_range)s mean anything.
+    #[inline]
+    pub fn dense_storage(&self) -> &[T] {
         &self.entries
     }
 
-    /// The numbers of all tables, to change.
-    pub fn all_stored_mut(&mut self) -> &mut [T] {
+    /// The block that holds all dense tables, to change.
+    pub fn dense_storage_mut(&mut self) -> &mut [T] {
         &mut self.entries
     }
 
     /// Cuts a dense table down to its first `len` entries.
     pub fn shorten(&mut self, table: usize, len: usize) {
-        self.layouts[table].len = self.layouts[table].len.min(narrow(len));
+        self.layouts[table].len = narrow(self.dense_range(table).len().min(len));
     }
 
     /// How many factors use each table.
     pub fn table_uses(&self) -> Vec<u32> {
         let mut uses = vec![0; self.table_count()];
-        self.scopes.tables.iter().for_each(|&table| uses[table as usize] += 1);
+        for &table in &self.scopes.tables {
+            uses[table as usize] += 1;
+        }
         uses
     }
 
@@ -399,6 +275,43 @@ impl<T: Copy> FactorGraph<T> {
     /// All factors in order.
     pub fn factors(&self) -> impl ExactSizeIterator<Item = Factor<'_, T>> {
         (0..self.factor_count()).map(|factor| self.factor(factor))
+    }
+
+    /// Each table that some factor has, once, in the order of its first factor.
+    pub fn used_tables(&self) -> impl Iterator<Item = TableView<'_, T>> {
+        let mut is_seen = vec![false; self.table_count()];
+        let tables = self.scopes.tables.iter().map(|&table| table as usize);
+        tables
+            .filter(move |&table| !std::mem::replace(&mut is_seen[table], true))
+            .map(|table| self.table(table))
+    }
+
+    /// The [`TableView::scores`] of all tables.
+    pub fn scores(&self) -> impl Iterator<Item = T> + Clone {
+        (0..self.table_count()).flat_map(|table| self.table(table).scores())
+    }
+
+    /// Whether the table of some factor [forbids](TableView::forbids_any) anything.
+    pub fn forbids_any(&self) -> bool
+    where
+        T: Score,
+    {
+        self.used_tables().any(TableView::forbids_any)
+    }
+
+    /// Replaces each entry of a table by what `convert` makes of it.
+    #[inline]
+    pub fn map_table(&mut self, table: usize, convert: impl Fn(T) -> T) {
+        for score in &mut self.entries[self.layouts[table].range()] {
+            *score = convert(*score);
+        }
+    }
+
+    /// Replaces each entry of every table by what `convert` makes of it.
+    pub fn map_tables(&mut self, convert: impl Fn(T) -> T) {
+        for table in 0..self.table_count() {
+            self.map_table(table, &convert);
+        }
     }
 
     /// Copies some factors into a graph on new variables. Tables that were shared stay shared.

@@ -16,27 +16,30 @@ mod outcome;
 mod pool;
 mod route;
 pub mod semiring;
+mod table;
 mod tuning;
 mod weight;
 
 pub use bracket::{Bracket, Goal};
 pub use budget::{Budget, Interrupt, Progress};
 pub use evidence::{Evidence, EvidenceError};
-pub use factor_graph::{Factor, FactorGraph, Scopes, TableView, advance, table_size};
+pub use factor_graph::{FactorGraph, Scopes};
 pub use incidence::{Incidence, Slot};
-pub use log::{Log, Step};
+pub use log::{CellRange, CycleLink, Log, Step, Witness};
 pub use marginals::{Marginals, Posterior};
 pub use memory::Claim;
 pub use meter::{Gain, Meter, Stopped};
 pub use model::{Model, ModelError, Objective, Sense, Table, Unit};
 pub use network::{
-    FORBIDDEN, Marginalizer, Network, Quantization, Reparameterization, is_coarse, is_forbidden,
-    sum,
+    Diagram, FORBIDDEN, Network, Quantization, Reparameterization, is_coarse, is_forbidden, sum,
 };
 pub use outcome::{Number, Outcome, RELATIVE_GAP, Status};
 #[doc(hidden)]
 pub use pool::Crew;
 pub use route::{Route, Stage, StageStatistics};
+pub use table::{
+    Exceptions, Factor, Marginalizer, Score, TableBuffer, TableView, advance, table_size,
+};
 #[doc(hidden)]
 pub use tuning::Tuning;
 pub use weight::{Scale, Weight, WeightError, Weights, accurate_sum};

@@ -12,7 +12,7 @@
 use std::ops::Range;
 
 use nmrf_core::{
-    Bracket, FORBIDDEN, Goal, Meter, Network, Step, Stopped, Weight, is_forbidden, sum, table_size,
+    Bracket, FORBIDDEN, Goal, Meter, Network, Stopped, Weight, is_forbidden, sum, table_size,
 };
 use nmrf_reduce::MiniBuckets;
 use rustc_hash::FxHashMap;
@@ -91,9 +91,9 @@ pub fn and_or_search(
     }
     if let Some(log) = meter.log() {
         let loss = network.constant - (buckets.bound - least).max(goal.threshold());
-        log.step(Step::Buckets).numbers([loss]).indices(order.iter().copied());
+        log.buckets(loss, order);
         for &variable in order {
-            log.step(Step::Bucket).indices(buckets.nodes[variable].parts.iter().copied());
+            log.bucket(&buckets.nodes[variable].parts);
         }
     }
     answer
@@ -174,7 +174,7 @@ impl<'a> AndOr<'a> {
                     .find(|&(member, _)| member == variable)
                     .map_or(0, |(_, stride)| stride);
                 Term {
-                    start: graph.table_range(graph.table_index(factor)).start,
+                    start: graph.dense_range(graph.table_index(factor)).start,
                     stride,
                     others: first..strides.len(),
                 }
@@ -225,7 +225,7 @@ impl<'a> AndOr<'a> {
     /// Pushes the loss of each state of `variable` given its context, the least last.
     fn push_states(&mut self, variable: usize) {
         let (plan, stored, first) =
-            (&self.plans[variable], self.buckets.graph.all_stored(), self.states.len());
+            (&self.plans[variable], self.buckets.graph.dense_storage(), self.states.len());
         let start = |term: &Term| {
             let others = self.strides[term.others.clone()].iter();
             others.fold(term.start, |index, &(other, stride)| {

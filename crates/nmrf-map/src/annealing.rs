@@ -61,12 +61,9 @@ impl Annealing {
     /// A search of `network`.
     pub fn new(network: Arc<Network>) -> Self {
         let start = vec![0; network.variable_count()];
-        let tables = (0..network.graph.factor_count())
-            .map(|factor| network.graph.stored(network.graph.table_index(factor)));
-        let worst = tables
-            .flatten()
-            .chain(network.unaries())
-            .copied()
+        let scores = network.graph.used_tables().flat_map(|table| table.scores());
+        let worst = scores
+            .chain(network.unaries().iter().copied())
             .filter(|&score| !is_forbidden(score))
             .min()
             .unwrap_or(0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Evidence, Factor, Marginals, Model, TableView};
+use nmrf_core::{Evidence, Factor, Marginals, Model};
 
 /// Why a model is not binary and pairwise, even with its evidence applied.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -77,10 +77,10 @@ impl Pairwise {
                     None => states[usize::from(Some(factor.scope[at]) != u)],
                 })
             };
-            let [base, second, first, both] = match (factor.table, factor.scope, u, v) {
-                (TableView::Dense(&[a, b]), [_], Some(_), _) => [a, a, b, b],
-                (TableView::Dense(&[a, b, c, d]), [_, _], _, Some(_)) => [a, b, c, d],
-                (TableView::Potts { same, different }, _, _, Some(_)) => {
+            let [base, second, first, both] = match (factor.table.as_dense(), factor.scope, u, v) {
+                (Some(&[a, b]), [_], Some(_), _) => [a, a, b, b],
+                (Some(&[a, b, c, d]), [_, _], _, Some(_)) => [a, b, c, d],
+                (None, _, _, Some(_)) if let Some([same, different]) = factor.table.as_potts() => {
                     [same, different, different, same]
                 }
                 _ => [[0, 0], [0, 1], [1, 0], [1, 1]].map(entry),
@@ -174,7 +174,7 @@ fn known_states(model: &Model, evidence: &Evidence) -> Result<Vec<Option<[u32; 2
         };
         Some((variable, 1 - (0..2).find(is_zero)?))
     };
-    if model.graph().all_stored().contains(&f64::NEG_INFINITY) {
+    if model.graph().forbids_any() {
         let incidence = nmrf_core::Incidence::new(model.graph());
         let mut pending = Vec::from_iter(0..model.factor_count());
         while let Some(factor) = pending.pop() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nmrf_core::{Evidence, Log, Model, Outcome, Quantization, Step, Weight};
+use nmrf_core::{Evidence, Log, Model, Outcome, Quantization, Weight};
 
 use crate::VERSION;
 
@@ -37,7 +37,7 @@ impl Proof {
             lines.push(format!("solution{}", list(&mut solution.iter().copied())));
             lines.push(format!("value {:e}", model.score(solution)));
         }
-        steps.step(Step::End);
+        steps.end();
         Self { head: lines.join("\n"), steps }
     }
 

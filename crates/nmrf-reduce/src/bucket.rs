@@ -113,7 +113,7 @@ impl<S: Semiring> Bucket<S> {
         (place, sums): (impl Fn(usize) -> Option<usize>, &mut [S::Value]),
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        let (scope, stored) = (graph.scope(outside), graph.all_stored());
+        let (scope, stored) = (graph.scope(outside), graph.dense_storage());
         let size = self.prepare(graph, variable, factors, scope);
         let places: SmallVec<[_; 8]> = (self.inputs.iter().enumerate())
             .filter_map(|(index, input)| Some((index, place(input.factor)?)))
@@ -124,7 +124,7 @@ impl<S: Semiring> Bucket<S> {
         let result = self.arch.dispatch(
             #[inline(always)]
             || {
-                for weights in graph.stored(graph.table_index(outside)).chunks_exact(size) {
+                for weights in graph.dense(graph.table_index(outside)).chunks_exact(size) {
                     meter.tick(32 + size * (marginal.len() + 1))?;
                     if weights.iter().any(|&weight| !S::is_zero(weight)) {
                         self.move_to_block(stored, marginal.len(), size, scope.len());
@@ -322,7 +322,7 @@ impl<S: Semiring> Bucket<S> {
                 copied += block * domains[variable];
                 Access::Pattern { offsets: start, copy: copied - block * domains[variable] }
             };
-            let table = graph.table_range(graph.table_index(factor));
+            let table = graph.dense_range(graph.table_index(factor));
             self.inputs.push(Input {
                 factor,
                 table,

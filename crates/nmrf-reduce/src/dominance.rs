@@ -9,8 +9,8 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Slot, Step, Stopped, TableView, Weight,
-    is_forbidden, table_size,
+    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Slot, Stopped, Weight, is_forbidden,
+    table_size,
 };
 
 /// Stands for the gain of a state where its rival is forbidden: more than any real gain.
@@ -28,7 +28,9 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
     let mut queue: VecDeque<usize> = (0..network.variable_count()).collect();
     // How many neighbours must shrink before a variable is worth another look; zero while it is queued.
     let mut patience = vec![0; network.variable_count()];
-    let (mut comparison, mut gains) = (Comparison::default(), Vec::new());
+    let mut comparison = Comparison::default();
+    let mut gains = Vec::new();
+    let mut dominated = Vec::new();
     while let Some(variable) = queue.pop_front() {
         let (slots, unary) = (incidence.of(variable), network.unary(variable));
         patience[variable] = 1 + slots.len() / 4;
@@ -47,19 +49,20 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
                 .zip(found)
                 .for_each(|(total, gain)| *total = (*total + gain).clamp(FORBIDDEN, 4 * HUGE));
         }
-        let mut dropped = 0;
-        for (state, score) in network.unary_mut(variable).iter_mut().enumerate() {
-            if state != rival && gains[state] <= 0 && !is_forbidden(*score) {
-                if let Some(log) = meter.log() {
-                    if dropped == 0 {
-                        log.step(Step::Dominated).indices([variable, rival]);
-                    }
-                    log.indices([state]);
-                }
-                (*score, dropped) = (FORBIDDEN, dropped + 1);
-            }
+        dominated.clear();
+        dominated.extend(
+            network.live_states(variable).filter(|&state| state != rival && gains[state] <= 0),
+        );
+        if dominated.is_empty() {
+            continue;
         }
-        if 4 * dropped >= live {
+        if let Some(log) = meter.log() {
+            log.dominated(variable, rival, dominated.iter().copied());
+        }
+        for &state in &dominated {
+            network.unary_mut(variable)[state] = FORBIDDEN;
+        }
+        if 4 * dominated.len() >= live {
             for &neighbor in
                 slots.iter().flat_map(|slot| network.graph.scope(slot.factor()).iter().take(8))
             {
@@ -89,7 +92,7 @@ impl Comparison {
         self.gains.clear();
         self.gains.resize(states, FORBIDDEN);
         let loss = |entry: Weight| (-entry).min(HUGE);
-        match (factor.scope, factor.table) {
+        match (factor.scope, factor.table.as_dense()) {
             (&[first, second], _) => {
                 self.offsets.clear();
                 self.offsets.extend_from_slice(network.unary(first));
@@ -112,7 +115,7 @@ impl Comparison {
                     &mut self.gains,
                 );
             }
-            (_, TableView::Dense(entries)) => {
+            (_, Some(entries)) => {
                 let width = table_size(domains, &factor.scope[position + 1..]);
                 for block in entries.chunks_exact(states * width) {
                     let rival_row = &block[rival * width..][..width];
@@ -125,8 +128,7 @@ impl Comparison {
                 }
             }
             _ => {
-                let stored = network.graph.stored(network.graph.table_index(slot.factor()));
-                self.gains.fill(stored.iter().map(|&entry| loss(entry)).max().unwrap_or(0));
+                self.gains.fill(factor.table.scores().map(loss).max().unwrap_or(0));
             }
         }
         &self.gains

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use nmrf_core::{Marginalizer, Meter, Network, Step, Stopped, TableView, Weight, table_size};
+use nmrf_core::{Marginalizer, Meter, Network, Stopped, Weight, table_size};
 
 use crate::bucket::Bucket;
 use crate::lift::{Elimination, Record};
@@ -145,8 +145,7 @@ impl Eliminator {
         let arity = self.factors.iter().map(|&factor| graph.scope(factor).len()).max().unwrap_or(0);
         let work =
             table_size(graph.domains(), &self.scope).saturating_mul(graph.domains()[variable]);
-        let replaced: usize =
-            self.factors.iter().map(|&factor| graph.stored(graph.table_index(factor)).len()).sum();
+        let replaced: usize = self.factors.iter().map(|&factor| graph.stored_size(factor)).sum();
         self.is_leaf()
             || (self.scope.len() <= arity && work <= SMALL_WORK.max(CHEAP_PASSES * replaced))
     }
@@ -166,7 +165,7 @@ impl Eliminator {
             self.fold_leaf(variable, factor);
         }
         if let Some(log) = meter.log() {
-            log.step(Step::Eliminate).indices([variable]).indices(self.scope.iter().copied());
+            log.eliminate(variable, &self.scope);
         }
         let start = self.record.factors.len();
         self.record.factors.extend(&self.factors);
@@ -197,7 +196,7 @@ impl Eliminator {
 
     fn replace_bucket(&mut self, variable: usize, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         for &factor in &self.factors {
-            if !matches!(self.network.graph.factor(factor).table, TableView::Dense(_)) {
+            if self.network.graph.factor(factor).table.as_dense().is_none() {
                 self.network.graph.unshare(factor);
             }
         }
@@ -213,7 +212,7 @@ impl Eliminator {
         )?;
         if let [neighbor] = self.scope[..] {
             self.marginal.clear();
-            self.marginal.extend(graph.stored(table));
+            self.marginal.extend(graph.dense(table));
             self.network.add_unary(neighbor, self.marginal.iter().copied());
         } else {
             let factor = graph.push_factor(self.scope.iter().copied(), table);

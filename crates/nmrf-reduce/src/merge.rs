@@ -1,6 +1,6 @@
 //! Adds each factor into another that has all its variables.
 
-use nmrf_core::{Incidence, Log, Network, Step, TableView, advance, sum, table_size};
+use nmrf_core::{Incidence, Log, Network, advance, sum, table_size};
 
 /// A table that is shared or not dense is copied to take in another only up to this size.
 const LARGEST_COPY: usize = 256;
@@ -14,7 +14,7 @@ pub fn merge_factors(network: &mut Network, log: Option<&mut Log>) {
     let is_own = |network: &Network, uses: &[u32], factor| {
         let table = network.graph.table_index(factor);
         uses.get(table).is_none_or(|&uses| uses == 1)
-            && matches!(network.graph.table(table), TableView::Dense(_))
+            && network.graph.table(table).as_dense().is_some()
     };
     let can_take = |factor| {
         table_size(graph.domains(), graph.scope(factor)) <= LARGEST_COPY
@@ -27,7 +27,7 @@ pub fn merge_factors(network: &mut Network, log: Option<&mut Log>) {
     // A factor must take in its own guests before it moves.
     merges.sort_unstable_by_key(|&(guest, _)| rank(network, guest));
     if let Some(log) = log {
-        log.step(Step::Merge).indices(merges.iter().copied().flat_map(<[usize; 2]>::from));
+        log.merge(merges.iter().copied());
     }
     let mut merged = vec![false; graph.factor_count()];
     let (mut states, mut tuple, mut entries) =
@@ -48,7 +48,7 @@ pub fn merge_factors(network: &mut Network, log: Option<&mut Log>) {
                 break;
             }
         }
-        let table = network.graph.stored_mut(network.graph.table_index(host));
+        let table = network.graph.dense_mut(network.graph.table_index(host));
         table.iter_mut().zip(&entries).for_each(|(own, &entry)| *own = sum(*own, entry));
         merged[guest] = true;
     }

@@ -94,7 +94,7 @@ impl MiniBuckets {
         match self.graph.scope(factor).iter().min_by_key(|&&variable| rank[variable]) {
             Some(&first) => self.nodes[first].inputs.push(factor),
             None => {
-                self.bound = sum(self.bound, self.graph.stored(self.graph.table_index(factor))[0])
+                self.bound = sum(self.bound, self.graph.dense(self.graph.table_index(factor))[0])
             }
         }
     }
@@ -163,12 +163,12 @@ impl MiniBuckets {
                 return Ok(());
             }
             marginals.push((
-                self.graph.table_range(self.graph.table_index(rest.factors[0])),
+                self.graph.dense_range(self.graph.table_index(rest.factors[0])),
                 rest.factors[0],
             ));
         }
         meter.tick(4 * marginals.len() * marginals[0].0.len())?;
-        let (stored, count) = (self.graph.all_stored_mut(), marginals.len() as Weight);
+        let (stored, count) = (self.graph.dense_storage_mut(), marginals.len() as Weight);
         for index in 0..marginals[0].0.len() {
             let places = marginals.iter().map(|(range, _)| range.start + index);
             let total = places.clone().fold(0, |total, place| sum(total, stored[place]));

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Step, Stopped, Weight, is_forbidden,
+    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Stopped, Weight, Witness, is_forbidden,
 };
 
 /// Drops unsupported states until none is left. Keeps every solution.
@@ -17,10 +17,7 @@ pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(
     let mut table_is_hard = vec![None; graph.table_count()];
     let mut is_hard = |factor| {
         let table = graph.table_index(factor);
-        // A bitwise or finds a large magnitude as well as a maximum does, and vectorises everywhere.
-        *table_is_hard[table].get_or_insert_with(|| {
-            is_forbidden(-graph.stored(table).iter().fold(0, |bits, entry| bits | -entry))
-        })
+        *table_is_hard[table].get_or_insert_with(|| graph.table(table).forbids_any())
     };
     let hard: Vec<bool> = (0..graph.factor_count()).map(&mut is_hard).collect();
     let mut queue: VecDeque<usize> = (0..hard.len()).filter(|&factor| hard[factor]).collect();
@@ -31,6 +28,7 @@ pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(
     let mut queued = hard.clone();
     let (mut marginalizer, mut offsets, mut marginal) =
         (Marginalizer::default(), Vec::new(), Vec::new());
+    let mut unsupported = Vec::new();
     while let Some(factor) = queue.pop_front() {
         offsets.clear();
         network
@@ -50,21 +48,17 @@ pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(
                 position,
                 &mut marginal,
             );
-            let mut dropped = false;
-            for (state, (score, &best)) in
-                network.unary_mut(variable).iter_mut().zip(&marginal).enumerate()
-            {
-                if is_forbidden(best) && !is_forbidden(*score) {
-                    if let Some(log) = meter.log() {
-                        if !dropped {
-                            log.step(Step::Drop).indices([variable, factor]);
-                        }
-                        log.indices([state]);
-                    }
-                    (*score, dropped) = (FORBIDDEN, true);
+            unsupported.clear();
+            unsupported.extend(
+                network.live_states(variable).filter(|&state| is_forbidden(marginal[state])),
+            );
+            if !unsupported.is_empty() {
+                if let Some(log) = meter.log() {
+                    log.drop_states(variable, Witness::Factor(factor), unsupported.iter().copied());
                 }
-            }
-            if dropped {
+                for &state in &unsupported {
+                    network.unary_mut(variable)[state] = FORBIDDEN;
+                }
                 let others = incidence.of(variable).iter().map(|slot| slot.factor());
                 queue.extend(
                     others.filter(|&other| {

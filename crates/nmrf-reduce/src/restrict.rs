@@ -1,8 +1,8 @@
 //! Rebuilds a network without its dropped states and its fixed variables.
 
 use nmrf_core::{
-    FORBIDDEN, Factor, FactorGraph, Log, Network, Scopes, Step, TableView, Weight, advance,
-    is_forbidden, sum, table_size,
+    FORBIDDEN, Factor, FactorGraph, Log, Network, Scopes, TableBuffer, TableView, Weight,
+    is_forbidden, sum,
 };
 
 use crate::Lift;
@@ -10,8 +10,6 @@ use crate::lift::{Record, Restriction};
 
 /// Copies of tables that cannot be cut down in place may always take this many entries in all.
 const FREE_COPIES: usize = 1 << 20;
-/// A Potts or sparse table this small is quicker as a dense one.
-const SMALL_TABLE: usize = 16;
 
 /// Removes the dropped states, and the variables that have one state left. Keeps every solution.
 ///
@@ -45,10 +43,11 @@ pub fn restrict(mut network: Network, lift: &mut Lift, log: Option<&mut Log>) ->
             next += 1;
         }
     }
-    let mut cutter = Cutter::new(&restriction, &old_domains);
-    cutter.cut_all(&scopes, &uses, &index, &mut reduced);
+    let cutter =
+        Cutter { restriction: &restriction, old_domains: &old_domains, uses: &uses, index: &index };
+    let amounts = cutter.cut_all(&scopes, &mut reduced);
     if let Some(log) = log {
-        log.step(Step::Restrict).indices([is_compact.into()]).numbers(cutter.amounts);
+        log.restrict(is_compact, amounts);
     }
     (0..reduced.variable_count()).for_each(|variable| reduced.normalize_unary(variable));
     lift.push(Record::Restriction(restriction));
@@ -72,157 +71,109 @@ fn kept_states(network: &Network, compact: bool) -> Restriction {
     restriction
 }
 
+/// The entries that cutting the tables down would add to those that are stored.
 fn copied_entries(graph: &FactorGraph<Weight>, uses: &[u32], restriction: &Restriction) -> usize {
-    let copied = |index: usize| {
-        let (factor, table) = (graph.factor(index), graph.table_index(index));
-        let kept = factor.scope.iter().map(|&variable| restriction.kept(variable).len());
-        let untouched =
-            kept.clone().eq(factor.scope.iter().map(|&variable| graph.domains()[variable]));
-        match factor.table {
-            TableView::Dense(_) | TableView::Sparse { .. } if uses[table] == 1 => 0,
-            _ if untouched || kept.clone().filter(|&states| states > 1).count() < 2 => 0,
-            TableView::Sparse { values, .. } => values.len(),
-            _ => kept.product(),
+    let mut copied = 0_usize;
+    for (index, factor) in graph.factors().enumerate() {
+        let is_shared = uses[graph.table_index(index)] > 1;
+        if !is_shared && factor.table.as_dense().is_some() {
+            continue;
         }
-    };
-    (0..graph.factor_count()).map(copied).sum()
+        let kept = factor.scope.iter().map(|&variable| restriction.kept(variable).len());
+        let is_untouched =
+            kept.clone().eq(factor.scope.iter().map(|&variable| graph.domains()[variable]));
+        if is_untouched || kept.clone().filter(|&states| states > 1).count() < 2 {
+            continue;
+        }
+        let size = factor.restricted_size(kept.fold(1, usize::saturating_mul));
+        if is_shared || size > factor.table.stored_size() {
+            copied = copied.saturating_add(size);
+        }
+    }
+    copied
 }
 
 /// Cuts tables down to the kept states.
 struct Cutter<'a> {
     restriction: &'a Restriction,
     old_domains: &'a [usize],
-    /// The new scope of the current factor.
-    scope: Vec<usize>,
-    entries: Vec<Weight>,
-    tuples: Vec<usize>,
-    counter: Vec<usize>,
-    /// What each cut table gave to the constant, or 1 if nothing was left of it.
-    amounts: Vec<Weight>,
+    /// How many factors have each table.
+    uses: &'a [u32],
+    /// The new number of each variable that stays.
+    index: &'a [usize],
 }
 
-impl<'a> Cutter<'a> {
-    fn new(restriction: &'a Restriction, old_domains: &'a [usize]) -> Self {
-        Self {
-            restriction,
-            old_domains,
-            scope: Vec::new(),
-            entries: Vec::new(),
-            tuples: Vec::new(),
-            counter: Vec::new(),
-            amounts: Vec::new(),
-        }
-    }
-
-    fn cut_all(&mut self, scopes: &Scopes, uses: &[u32], index: &[usize], reduced: &mut Network) {
-        let restriction = self.restriction;
+impl Cutter<'_> {
+    /// Adds what is left of the old factors to `reduced`, which still holds their tables. Returns
+    /// what each cut table with two variables or more gave to the constant, or `None` if it went.
+    fn cut_all(&self, scopes: &Scopes, reduced: &mut Network) -> Vec<Option<Weight>> {
+        let kept = |variable: usize| self.restriction.kept(variable);
+        let mut buffer = TableBuffer::default();
+        let mut scope = Vec::new();
+        let mut amounts = Vec::new();
         for (old_scope, table) in scopes.iter() {
-            self.scope.clear();
-            self.scope.extend(
-                old_scope
-                    .iter()
-                    .filter(|&&old| restriction.kept(old).len() > 1)
-                    .map(|&old| index[old]),
-            );
-            let untouched =
-                old_scope.iter().all(|&old| restriction.kept(old).len() == self.old_domains[old]);
-            if untouched && self.scope.len() == old_scope.len() {
-                reduced.graph.push_factor(self.scope.iter().copied(), table);
+            let staying = old_scope.iter().filter(|&&old| kept(old).len() > 1);
+            scope.clear();
+            scope.extend(staying.map(|&old| self.index[old]));
+            let is_untouched =
+                old_scope.iter().all(|&old| kept(old).len() == self.old_domains[old]);
+            if is_untouched && scope.len() == old_scope.len() {
+                reduced.graph.push_factor(scope.iter().copied(), table);
                 continue;
             }
             let factor = Factor { scope: old_scope, table: reduced.graph.table(table) };
-            let in_place = uses[table] == 1 && matches!(factor.table, TableView::Dense(_));
-            let size = table_size(reduced.domains(), &self.scope);
-            let table = match factor.table {
-                TableView::Sparse { default, tuples, values }
-                    if self.scope.len() > 1 && size > SMALL_TABLE.max(values.len()) =>
-                {
-                    self.cut_sparse(old_scope, tuples, values);
-                    self.amounts.push(0);
-                    let cut =
-                        TableView::Sparse { default, tuples: &self.tuples, values: &self.entries };
-                    reduced.graph.push_table(cut)
+            let is_reusable = self.uses[table] == 1 && factor.table.as_dense().is_some();
+            let cut = factor.restrict(self.old_domains, kept, &mut buffer);
+            match (&scope[..], cut.as_dense()) {
+                ([], Some(entries)) => reduced.constant = sum(reduced.constant, entries[0]),
+                (&[variable], Some(entries)) => {
+                    reduced.add_unary(variable, entries.iter().copied())
                 }
-                _ => {
-                    self.cut_dense(factor);
-                    match self.store_dense(in_place.then_some(table), reduced) {
-                        Some(table) => table,
-                        None => continue,
-                    }
+                (_, Some(entries)) => {
+                    amounts.push(add_dense(reduced, &scope, entries, is_reusable.then_some(table)));
                 }
-            };
-            reduced.graph.push_factor(self.scope.iter().copied(), table);
-        }
-    }
-
-    /// Gives the entries to the constant, to a variable, or to the table that is returned.
-    fn store_dense(&mut self, reusable: Option<usize>, reduced: &mut Network) -> Option<usize> {
-        if let [variable] = self.scope[..] {
-            reduced.add_unary(variable, self.entries.iter().copied());
-            return None;
-        }
-        let best = self.entries.iter().copied().fold(FORBIDDEN, Weight::max);
-        reduced.constant = sum(reduced.constant, best);
-        let is_flat = is_forbidden(best) || self.entries.iter().all(|&entry| entry == best);
-        if !self.scope.is_empty() {
-            self.amounts.push(if is_flat { 1 } else { best });
-        }
-        if is_flat {
-            return None;
-        }
-        self.entries
-            .iter_mut()
-            .filter(|entry| **entry != FORBIDDEN)
-            .for_each(|entry| *entry -= best);
-        let Some(table) = reusable else {
-            return Some(reduced.graph.push_table(TableView::Dense(&self.entries)));
-        };
-        reduced.graph.shorten(table, self.entries.len());
-        reduced.graph.stored_mut(table).copy_from_slice(&self.entries);
-        Some(table)
-    }
-
-    fn cut_dense(&mut self, factor: Factor<'_, Weight>) {
-        let (restriction, domains) = (self.restriction, self.old_domains);
-        let (&last, others) = factor.scope.split_last().expect("a factor has variables");
-        self.entries.clear();
-        self.counter.clear();
-        self.counter.resize(others.len(), 0);
-        loop {
-            let state = |position: usize| {
-                restriction.kept(others[position])[self.counter[position]] as usize
-            };
-            let columns = restriction.kept(last).iter().map(|&column| column as usize);
-            if let TableView::Dense(entries) = factor.table {
-                let row = (0..others.len())
-                    .fold(0, |row, position| row * domains[others[position]] + state(position));
-                self.entries.extend(columns.map(|column| entries[row * domains[last] + column]));
-            } else {
-                let entry = |column| {
-                    factor.entry(domains, |position| {
-                        if position < others.len() { state(position) } else { column }
-                    })
-                };
-                self.entries.extend(columns.map(entry));
-            }
-            if !advance(&mut self.counter, |position| restriction.kept(others[position]).len()) {
-                return;
+                (_, None) => amounts.push(add_compact(reduced, &scope, cut)),
             }
         }
+        amounts
     }
+}
 
-    fn cut_sparse(&mut self, scope: &[usize], tuples: &[usize], values: &[Weight]) {
-        self.entries.clear();
-        self.tuples.clear();
-        for (tuple, &value) in tuples.chunks_exact(scope.len()).zip(values) {
-            let start = self.tuples.len();
-            let survives = scope.iter().zip(tuple).all(|(&variable, &state)| {
-                let kept = self.restriction.kept(variable);
-                let found = kept.binary_search(&(state as u32)).ok();
-                self.tuples.extend(found.filter(|_| kept.len() > 1));
-                found.is_some()
-            });
-            if survives { self.entries.push(value) } else { self.tuples.truncate(start) }
-        }
+/// Gives the best of `entries` to the constant, and adds a factor for the rest, in the room of the
+/// `reusable` table if there is one. Returns that best, or `None` if there is no rest.
+fn add_dense(
+    network: &mut Network,
+    scope: &[usize],
+    entries: &[Weight],
+    reusable: Option<usize>,
+) -> Option<Weight> {
+    let best = entries.iter().copied().fold(FORBIDDEN, Weight::max);
+    network.constant = sum(network.constant, best);
+    if is_forbidden(best) || entries.iter().all(|&entry| entry == best) {
+        return None;
     }
+    let rest = entries.iter().map(|&entry| if entry == FORBIDDEN { entry } else { entry - best });
+    let table = match reusable {
+        Some(table) => {
+            network.graph.shorten(table, entries.len());
+            for (stored, entry) in network.graph.dense_mut(table).iter_mut().zip(rest) {
+                *stored = entry;
+            }
+            table
+        }
+        None => network.graph.push_dense(|stored| stored.extend(rest)),
+    };
+    network.graph.push_factor(scope.iter().copied(), table);
+    Some(best)
+}
+
+/// Like [`add_dense`], for a table whose best score may belong to no tuple, and so stays in it.
+fn add_compact(
+    network: &mut Network,
+    scope: &[usize],
+    table: TableView<'_, Weight>,
+) -> Option<Weight> {
+    let table = network.graph.push_table(table);
+    network.graph.push_factor(scope.iter().copied(), table);
+    Some(0)
 }

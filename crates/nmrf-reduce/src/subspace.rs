@@ -80,8 +80,8 @@ impl Subspace {
         self.follow(restriction, &domains);
         // Tables were cut down where they lay, and every later copy would carry the gaps along.
         let graph = &self.network.graph;
-        let uses = graph.table_uses().into_iter().enumerate().filter(|own| own.1 > 0);
-        if 2 * uses.map(|own| graph.stored(own.0).len()).sum::<usize>() < graph.stored_entries() {
+        let used: usize = graph.used_tables().map(|table| table.stored_size()).sum();
+        if 2 * used < graph.stored_entries() {
             self.network.graph =
                 graph.extract(graph.domains().to_vec(), 0..graph.factor_count(), |own| own);
         }

@@ -7,7 +7,7 @@
 
 use std::fmt;
 
-use nmrf_core::{Bracket, Goal, Log, Meter, Step, Weight};
+use nmrf_core::{Bracket, Goal, Log, Meter, Weight};
 
 use crate::Problem;
 use crate::frontier::Frontier;
@@ -101,11 +101,11 @@ impl<P: Problem> Search<P> {
     /// The steps that show the bound, if the problem logs them. The search cannot go on afterwards.
     pub fn take_log(&mut self) -> Log {
         let mut log = Log::default();
-        log.step(Step::Search);
+        log.open_search();
         for walk in self.workers.iter_mut().filter_map(|own| own.problem.log()) {
-            log.append(std::mem::take(walk)).step(Step::End);
+            log.append(std::mem::take(walk)).end();
         }
-        log.step(Step::End);
+        log.end();
         log
     }
 

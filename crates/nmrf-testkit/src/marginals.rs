@@ -41,26 +41,12 @@ pub fn assert_close(found: &Posterior, expected: &Posterior, tolerance: f64) {
 
 /// The factors of `model` that `keep` accepts, with every score multiplied by `factor`.
 pub fn rescaled(model: &Model, factor: f64, mut keep: impl FnMut(&[usize]) -> bool) -> Model {
-    use nmrf_core::TableView::{Dense, Potts, Sparse};
-    use nmrf_core::Unit::LogPotential;
     let mut scaled = blank(model.domains().iter().copied());
-    for own in model.graph().factors().filter(|own| keep(own.scope)) {
-        let scores = match own.table {
-            Dense(values) | Sparse { values, .. } => {
-                Vec::from_iter(values.iter().map(|score| factor * score))
-            }
-            Potts { .. } => Vec::new(),
-        };
-        let table = match own.table {
-            Dense(_) => Table::log_potentials(&scores),
-            Potts { same, different } => {
-                Table::potts(LogPotential, factor * same, factor * different)
-            }
-            Sparse { default, tuples, .. } => {
-                Table::sparse(LogPotential, factor * default, tuples, &scores)
-            }
-        };
-        scaled.add_factor(own.scope, table).expect("a valid factor");
+    let mut graph = model.graph().clone();
+    graph.map_tables(|score| factor * score);
+    for kept in graph.factors().filter(|candidate| keep(candidate.scope)) {
+        let table = Table::new(nmrf_core::Unit::LogPotential, kept.table);
+        scaled.add_factor(kept.scope, table).expect("a valid factor");
     }
     scaled
 }

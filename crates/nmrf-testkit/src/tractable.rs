@@ -1,6 +1,6 @@
 //! Models of the families that the papers prove tractable.
 
-use nmrf_core::{Model, Table, TableView, Unit, advance, table_size};
+use nmrf_core::{Model, Table, Unit, advance, table_size};
 use nmrf_graph::Graph;
 
 use crate::Rng;
@@ -78,12 +78,15 @@ pub fn disguised(rng: &mut Rng, model: &Model) -> Model {
         let positions = permutation(factor.scope.len());
         let old = Vec::from_iter(positions.iter().map(|&at| factor.scope[at]));
         let scope = Vec::from_iter(old.iter().map(|&variable| places[variable]));
-        if let TableView::Sparse { default, tuples, values } = factor.table {
-            let moved = tuples
-                .chunks(old.len())
-                .flat_map(|tuple| positions.iter().map(|&at| states[factor.scope[at]][tuple[at]]));
-            let table = &Vec::from_iter(moved);
-            let table = Table::sparse(Unit::LogPotential, default, table, values);
+        if let Some(exceptions) = factor.exceptions(domains)
+            && factor.table.as_potts().is_none()
+        {
+            let (mut tuples, mut values) = (Vec::new(), Vec::new());
+            for (tuple, value) in exceptions.iter() {
+                tuples.extend(positions.iter().map(|&at| states[factor.scope[at]][tuple[at]]));
+                values.push(value);
+            }
+            let table = Table::sparse(Unit::LogPotential, exceptions.default, &tuples, &values);
             result.add_factor(&scope, table).expect("a valid factor");
             continue;
         }

@@ -49,10 +49,10 @@ pub(crate) fn balanced(
     let (mut total, mut has_fractions) = (0.0, false);
     for factor in 0..graph.factor_count() {
         (graph.slots(factor).len() <= 2).then_some(())?;
-        let stored = graph.stored(graph.table_index(factor)).iter().filter(|own| own.is_finite());
+        let stored = graph.factor(factor).table.scores().filter(|own| own.is_finite());
         total +=
             stored.clone().fold(0.0, |most, own| if own.abs() > most { own.abs() } else { most });
-        has_fractions = has_fractions || stored.copied().any(is_fraction);
+        has_fractions = has_fractions || stored.clone().any(is_fraction);
     }
     let rounding = Rounding::new(total, bits, graph.factor_count(), has_fractions);
     let binary = BinaryNetwork::from_model(

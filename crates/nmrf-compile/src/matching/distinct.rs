@@ -1,7 +1,7 @@
 //! Variables that must take different values: each table only forbids or penalises pairs of states,
 //! and the states that clash fall into cliques, one for each value.
 
-use nmrf_core::{Meter, Network, TableView, Weight, is_forbidden};
+use nmrf_core::{Meter, Network, Weight, is_forbidden};
 use nmrf_graph::{Graph, components};
 
 use super::{Link, MatchingModel, Node};
@@ -99,31 +99,32 @@ impl Clashes {
         let factor = network.graph.factor(factor);
         let [height, width] = [0, 1].map(|at| network.domains()[factor.scope[at]]);
         let most = height.min(width);
-        let (plain, listed): (Weight, Vec<([usize; 2], Weight)>) = match factor.table {
-            TableView::Potts { same, different } => {
-                let clashes = Self { pairs: None, plain: different, mildest: same };
-                return (same < different && !is_forbidden(different)).then_some(clashes);
-            }
-            TableView::Dense(entries) => {
-                let plain = entries[..entries.len().min(2)].iter().copied().max()?;
-                let others = entries.iter().enumerate().filter(|(_, entry)| **entry != plain);
-                (
-                    plain,
-                    others
-                        .map(|(at, &entry)| ([at / width, at % width], entry))
-                        .take(most + 1)
-                        .collect(),
-                )
-            }
-            TableView::Sparse { default, tuples, values } => {
-                let listed = tuples.as_chunks().0.iter().copied().zip(values.iter().copied());
-                (default, listed.filter(|own| own.1 != default).take(most + 1).collect())
-            }
-        };
-        let mildest = listed.iter().map(|own| own.1).max()?;
-        (listed.len() <= most && mildest < plain && !is_forbidden(plain)).then_some(())?;
+        if let Some([same, different]) = factor.table.as_potts() {
+            let clashes = Self { pairs: None, plain: different, mildest: same };
+            return (same < different && !is_forbidden(different)).then_some(clashes);
+        }
+        let plain;
+        let listed: Vec<([usize; 2], Weight)>;
+        if let Some(entries) = factor.table.as_dense() {
+            plain = entries[..entries.len().min(2)].iter().copied().max()?;
+            let others = entries.iter().enumerate().filter(|&(_, &entry)| entry != plain);
+            listed = others
+                .map(|(at, &entry)| ([at / width, at % width], entry))
+                .take(most + 1)
+                .collect();
+        } else {
+            let exceptions = factor.exceptions(network.domains())?;
+            plain = exceptions.default;
+            let others = exceptions.iter().filter(|&(_, entry)| entry != plain);
+            listed =
+                others.map(|(pair, entry)| ([pair[0], pair[1]], entry)).take(most + 1).collect();
+        }
+        let mildest = listed.iter().map(|&(_, entry)| entry).max()?;
+        if listed.len() > most || mildest >= plain || is_forbidden(plain) {
+            return None;
+        }
         meter.tick(listed.len()).ok()?;
-        let pairs = Vec::from_iter(listed.into_iter().map(|own| own.0));
+        let pairs = Vec::from_iter(listed.into_iter().map(|(pair, _)| pair));
         let is_diagonal = pairs.len() == most && pairs.iter().all(|[a, b]| a == b);
         Some(Self { pairs: (!is_diagonal).then_some(pairs), plain, mildest })
     }

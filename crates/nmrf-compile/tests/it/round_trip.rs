@@ -148,7 +148,7 @@ fn a_cutoff_sets_the_weight_that_a_solution_needs() {
     for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
         let mut model = random_model(&mut rng, shape);
-        if model.graph().all_stored().iter().any(|score| *score != score.round()) {
+        if model.graph().scores().any(|score| score != score.round()) {
             continue;
         }
         model.set_cost_cutoff(rng.i8(-4..=2).into()).unwrap();

@@ -166,12 +166,11 @@ impl Model {
         }
         self.check_numbers(unit, numbers)?;
         let mut table = self.graph.table_index(factor);
-        if self.is_shared.get(table) == Some(&true)
-            || !matches!(self.graph.table(table), TableView::Dense(_))
+        if self.is_shared.get(table) == Some(&true) || self.graph.table(table).as_dense().is_none()
         {
             table = self.graph.unshare(factor);
         }
-        let scores = self.graph.stored_mut(table);
+        let scores = self.graph.dense_mut(table);
         scores.copy_from_slice(numbers);
         unit.convert_to_scores(scores);
         Ok(())
@@ -205,8 +204,8 @@ impl Model {
             return Cow::Borrowed(self);
         };
         let (mut model, scale) = (self.clone(), self.objective.scale());
-        let scores = model.graph.all_stored_mut().iter_mut().chain(&mut model.cutoff);
-        scores.for_each(|score| *score /= scale);
+        model.graph.map_tables(|score| score / scale);
+        model.cutoff = model.cutoff.map(|cutoff| cutoff / scale);
         model.objective = Objective::Sum { sense, decimals: 0 };
         Cow::Owned(model)
     }

@@ -182,6 +182,11 @@ impl<'a> Table<'a> {
         Self::dense(Unit::Cost, entries)
     }
 
+    /// A table of any kind, such as that of another model's factor.
+    pub fn new(unit: Unit, view: TableView<'a, f64>) -> Self {
+        Self { unit, view }
+    }
+
     /// A number for every tuple.
     pub fn dense(unit: Unit, entries: &'a [f64]) -> Self {
         Self { unit, view: TableView::Dense(entries) }

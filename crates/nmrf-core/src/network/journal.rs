@@ -2,7 +2,7 @@
 //! of those that are soon changed again never are.
 
 use super::{Reparameterization, is_forbidden};
-use crate::{Log, Step, Weight};
+use crate::{Log, Weight, Witness};
 
 #[derive(Clone, Debug)]
 pub(super) struct Journal {
@@ -59,7 +59,7 @@ impl Reparameterization {
         if let Some(journal) = &mut self.journal {
             let unary = self.network.unary(variable);
             let doomed = (0..unary.len()).filter(|&state| is_doomed(unary[state]));
-            journal.log.step(Step::Drop).indices([variable]).optional(None).indices(doomed);
+            journal.log.drop_states(variable, Witness::None, doomed);
         }
     }
 
@@ -76,7 +76,7 @@ impl Reparameterization {
         let unsupported = (0..if collected { unary.len() } else { 0 })
             .filter(|&state| is_forbidden(self.marginal[state]) && !is_forbidden(unary[state]));
         if unsupported.clone().next().is_some() {
-            journal.log.step(Step::Drop).indices([variable, factor]).indices(unsupported);
+            journal.log.drop_states(variable, Witness::Factor(factor), unsupported);
         }
     }
 
@@ -85,7 +85,7 @@ impl Reparameterization {
             let unary = self.network.unary(self.network.graph.scope(factor)[position]);
             let shifts = self.shifts[self.position_shifts(factor, position)].iter().zip(unary);
             let live = shifts.filter(|(_, score)| !is_forbidden(**score)).map(|(&shift, _)| shift);
-            log.step(Step::Shift).indices([factor, position]).numbers(live);
+            log.shift(factor, position, live);
         }
     }
 }

@@ -1,15 +1,13 @@
 //! The form of a model that solvers work on: fixed point, and normalised so that no score is positive.
 
-mod dense;
+mod diagram;
 mod journal;
-mod marginal;
 mod quantize;
 mod reparameterization;
-mod sparse;
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
-pub use marginal::Marginalizer;
+pub use diagram::Diagram;
 pub use quantize::{Quantization, is_coarse};
 pub use reparameterization::Reparameterization;
 
@@ -190,7 +188,7 @@ impl Network {
     pub fn factor_work(&self, factor: usize) -> usize {
         let states: usize =
             self.graph.scope(factor).iter().map(|&variable| self.domains()[variable]).sum();
-        12 + 2 * states + self.graph.stored(self.graph.table_index(factor)).len() / 2
+        12 + 2 * states + self.graph.stored_size(factor) / 2
     }
 
     /// The ticks that one visit to every variable and factor takes.
@@ -201,13 +199,13 @@ impl Network {
 
     /// The largest power of two that divides the score of every assignment that is not forbidden.
     pub fn step(&self) -> Weight {
-        let bits = |scores: &[Weight]| scores.iter().fold(0, |bits, &score| bits | score);
-        let mut all = FORBIDDEN | self.constant | bits(&self.unaries);
-        for factor in 0..self.graph.factor_count() {
-            if all & 1 == 0 {
-                all |= bits(self.graph.stored(self.graph.table_index(factor)));
+        let mut bits = self.unaries.iter().fold(FORBIDDEN | self.constant, Weight::bitor);
+        for table in self.graph.used_tables() {
+            if bits & 1 == 1 {
+                break;
             }
+            bits = table.scores().fold(bits, Weight::bitor);
         }
-        1 << all.trailing_zeros().min(56)
+        1 << bits.trailing_zeros().min(56)
     }
 }

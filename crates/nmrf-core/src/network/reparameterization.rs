@@ -3,12 +3,16 @@
 use std::ops::Range;
 
 use super::journal::Journal;
-use super::marginal::tuple_offsets;
-use super::{FORBIDDEN, Marginalizer, Network, is_forbidden, sum};
-use crate::{Incidence, Log, Slot, Step, TableView, Weight, table_size};
+use super::{Diagram, FORBIDDEN, Network, is_forbidden, sum};
+use crate::table::tuple_offsets;
+use crate::{Incidence, Log, Marginalizer, Slot, Weight};
 
 /// Tables that would have to be copied to take their shifts may always grow to this many entries in all.
 const FREE_EXPANSION: usize = 1 << 20;
+/// The shifts of a tuple add up to no more than this either way, so that a residual never overflows.
+const LARGEST_TOTAL: Weight = 1 << 59;
+/// Factors of up to this many variables share one limit on their shifts, which saves a division.
+const LONG_SCOPE: usize = 32;
 
 /// A network whose tables are adjusted by a *shift* for each state of each slot.
 ///
@@ -24,7 +28,7 @@ pub struct Reparameterization {
     /// The shifts of each slot in turn. The shift of a dropped state may be forbidden.
     pub shifts: Vec<Weight>,
     first_shift: Vec<usize>,
-    /// No shift grows beyond this, so that a residual never overflows.
+    /// The [`limit`](Self::limit) of the factors that are not long.
     limit: Weight,
     marginalizer: Marginalizer,
     pub(super) marginal: Vec<Weight>,
@@ -60,7 +64,7 @@ impl Reparameterization {
             incidence: Incidence::new(&network.graph),
             shifts,
             first_shift,
-            limit: (1 << 59) / arity.unwrap_or(1) as Weight,
+            limit: LARGEST_TOTAL / arity.unwrap_or(1).min(LONG_SCOPE) as Weight,
             marginalizer: Marginalizer::default(),
             marginal: vec![0; network.domains().iter().copied().max().unwrap_or(0)],
             journal: None,
@@ -109,25 +113,55 @@ impl Reparameterization {
         unaries.chain(residuals).fold(self.network.constant, sum)
     }
 
+    /// No shift of `factor` grows beyond this.
+    #[inline]
+    fn limit(&self, factor: usize) -> Weight {
+        let arity = self.network.graph.slots(factor).len();
+        if arity <= LONG_SCOPE { self.limit } else { LARGEST_TOTAL / arity as Weight }
+    }
+
     /// Moves the best residual of each state of one variable of `factor` into that variable's unary score.
     #[inline]
     pub fn collect(&mut self, factor: usize, position: usize) {
-        let (all, own) = (self.factor_shifts(factor), self.position_shifts(factor, position));
-        let view = self.network.graph.factor(factor);
-        let (variable, marginal) = (view.scope[position], &mut self.marginal[..own.len()]);
+        let shifts = &self.shifts[self.factor_shifts(factor)];
+        let states = self.position_shifts(factor, position).len();
         self.marginalizer.max_marginal(
-            view,
+            self.network.graph.factor(factor),
             self.network.domains(),
-            &self.shifts[all],
+            shifts,
             position,
-            marginal,
+            &mut self.marginal[..states],
         );
+        self.move_marginal(factor, position);
+    }
+
+    /// Like [`collect`](Self::collect), through the factor's `diagram`, which must have been told
+    /// of every other change to its shifts. Returns the ticks.
+    pub fn collect_through(
+        &mut self,
+        diagram: &mut Diagram,
+        factor: usize,
+        position: usize,
+    ) -> usize {
+        let shifts = &self.shifts[self.factor_shifts(factor)];
+        let states = self.position_shifts(factor, position).len();
+        let work = diagram.max_marginal(shifts, position, &mut self.marginal[..states]);
+        self.move_marginal(factor, position);
+        diagram.invalidate(position);
+        work
+    }
+
+    #[inline(always)]
+    fn move_marginal(&mut self, factor: usize, position: usize) {
         if self.journal.is_some() {
             self.log_move(factor, position, true);
         }
-        let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[own]);
+        let limit = self.limit(factor);
+        let shifts = self.position_shifts(factor, position);
+        let variable = self.network.graph.scope(factor)[position];
+        let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[shifts]);
         for ((unary, shift), &best) in states.zip(&self.marginal) {
-            let moved = (-best).min(self.limit);
+            let moved = (-best).min(limit);
             let dead = is_forbidden(best) || is_forbidden(*unary);
             *unary = if dead { FORBIDDEN } else { *unary + *shift - moved };
             *shift = if dead { FORBIDDEN } else { moved };
@@ -141,11 +175,12 @@ impl Reparameterization {
         if self.journal.is_some() {
             self.log_move(factor, position, false);
         }
-        let own = self.position_shifts(factor, position);
+        let limit = self.limit(factor);
+        let shifts = self.position_shifts(factor, position);
         let variable = self.network.graph.scope(factor)[position];
-        let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[own]);
+        let states = self.network.unary_mut(variable).iter_mut().zip(&mut self.shifts[shifts]);
         for ((unary, shift), &amount) in states.zip(amounts) {
-            let moved = (*shift + amount).max(-self.limit);
+            let moved = (*shift + amount).max(-limit);
             let dead = is_forbidden(*unary);
             *unary = if dead { FORBIDDEN } else { *unary + *shift - moved };
             *shift = if dead { FORBIDDEN } else { moved };
@@ -156,45 +191,53 @@ impl Reparameterization {
     ///
     /// Shared, Potts and sparse tables give their shifts back instead, if expanding them would take much memory.
     pub fn into_network(mut self, threshold: Weight, mut log: Option<&mut Log>) -> Network {
-        if let (Some(log), Some(own)) = (&mut log, self.current_log()) {
-            log.append(std::mem::take(own));
+        if let (Some(log), Some(moves)) = (&mut log, self.current_log()) {
+            log.append(std::mem::take(moves));
         }
-        for variable in 0..self.network.variable_count() {
-            for &slot in self.incidence.of(variable) {
-                let own = self.slot_shifts(slot);
-                let states = self.shifts[own].iter_mut().zip(self.network.unary(variable));
-                states
-                    .filter(|(_, unary)| is_forbidden(**unary))
-                    .for_each(|(shift, _)| *shift = FORBIDDEN);
-            }
-        }
-        let graph = &self.network.graph;
-        let uses = graph.table_uses();
-        let is_own = |factor| {
-            uses[graph.table_index(factor)] == 1
-                && matches!(graph.factor(factor).table, TableView::Dense(_))
-        };
-        let owned: Vec<bool> = (0..graph.factor_count()).map(is_own).collect();
-        let mut room = FREE_EXPANSION.max(self.shifts.len());
+        self.forbid_dropped_shifts();
+        let uses = self.network.graph.table_uses();
         let least = (threshold + 1 - self.network.constant).max(FORBIDDEN / 2);
-        let (mut totals, mut log) =
-            (Vec::new(), log.map(|log| log.step(Step::Apply).numbers([least])));
-        for (factor, is_own) in owned.into_iter().enumerate() {
-            let size = table_size(self.network.domains(), self.network.graph.scope(factor));
-            if is_own {
-                self.apply(factor, self.network.graph.table_index(factor), least, &mut totals);
+        let mut room = FREE_EXPANSION.max(self.shifts.len());
+        let mut totals = Vec::new();
+        let mut given_back = Vec::new();
+        for factor in 0..self.network.graph.factor_count() {
+            let view = self.network.graph.factor(factor);
+            let table = self.network.graph.table_index(factor);
+            let size = view.size(self.network.domains());
+            if uses[table] == 1 && view.table.as_dense().is_some() {
+                self.apply(factor, table, least, &mut totals);
             } else if size <= room {
                 room -= size;
                 let table = self.network.graph.unshare(factor);
                 self.apply(factor, table, least, &mut totals);
             } else {
-                log.iter_mut().for_each(|log| _ = log.indices([factor]));
                 self.give_back(factor);
+                if log.is_some() {
+                    given_back.push(factor);
+                }
             }
         }
-        (0..self.network.variable_count())
-            .for_each(|variable| self.network.normalize_unary(variable));
+        if let Some(log) = log {
+            log.apply(least, given_back);
+        }
+        for variable in 0..self.network.variable_count() {
+            self.network.normalize_unary(variable);
+        }
         self.network
+    }
+
+    fn forbid_dropped_shifts(&mut self) {
+        for variable in 0..self.network.variable_count() {
+            for &slot in self.incidence.of(variable) {
+                let shifts = self.slot_shifts(slot);
+                let unary = self.network.unary(variable);
+                for (shift, &score) in self.shifts[shifts].iter_mut().zip(unary) {
+                    if is_forbidden(score) {
+                        *shift = FORBIDDEN;
+                    }
+                }
+            }
+        }
     }
 
     /// Like [`into_network`](Self::into_network), but only for `variables`, in ascending order, and
@@ -226,7 +269,7 @@ impl Reparameterization {
         let (row_shifts, column_shifts) =
             shifts.split_at(shifts.len() - self.network.domains()[last]);
         let row_shifts = tuple_offsets(others, self.network.domains(), row_shifts, totals);
-        let rows = self.network.graph.stored_mut(table).chunks_exact_mut(column_shifts.len());
+        let rows = self.network.graph.dense_mut(table).chunks_exact_mut(column_shifts.len());
         for (row, &row_shift) in rows.zip(row_shifts) {
             for (entry, &column_shift) in row.iter_mut().zip(column_shifts) {
                 let residual = *entry + row_shift + column_shift;

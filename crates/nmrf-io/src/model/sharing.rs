@@ -38,6 +38,7 @@ impl Sharing {
                 let table = Table::sparse(Unit::LogPotential, default, tuples, values);
                 (hash(values, shape.chain(listed)), tuples.len() + values.len(), table)
             }
+            _ => (0, view.stored_size(), Table::new(Unit::LogPotential, view)),
         };
         self.room.fit(model.bytes() + (scope.len() + words) * size_of::<f64>())?;
         let slot = (hash >> 52) as usize & (self.slots.len() - 1);

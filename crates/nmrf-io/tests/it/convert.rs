@@ -41,7 +41,7 @@ fn round_trip(model: &Model, format: ModelFormat) -> Option<(Model, Vec<Change>)
         let is_near = |one: f64, other: f64| one == other || (one - other).abs() <= tolerance;
         let is_at_cutoff = is_near(old, cutoff) || is_near(new, cutoff);
         let is_excused = old.is_infinite() && changes.contains(&Change::CutoffDropped);
-        let is_exact = model.graph().all_stored().iter().all(|score| *score == score.round());
+        let is_exact = model.graph().scores().all(|score| score == score.round());
         assert!(
             is_near(old, new) || is_excused || (is_at_cutoff && !is_exact),
             "{old} became {new} with {changes:?} in\n{text}"

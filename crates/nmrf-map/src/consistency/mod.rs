@@ -10,7 +10,7 @@ mod propagate;
 mod queue;
 mod state;
 
-use nmrf_core::{Log, Meter, Reparameterization, Step, Stopped, Weight};
+use nmrf_core::{CellRange, Log, Meter, Reparameterization, Stopped, Weight};
 use nmrf_search::{Evaluation, Problem};
 
 use propagate::{Halt, Propagator};
@@ -75,7 +75,9 @@ impl SoftArcSearch {
     /// Like [`new`](Self::new), with only some `rules`.
     pub fn with_rules(mut start: Reparameterization, rules: ArcRules) -> Self {
         let rules = ArcRules { leaves: rules.leaves && start.log().is_none(), ..rules };
-        start.log().into_iter().for_each(|log| _ = log.step(Step::Arcs));
+        if let Some(log) = start.log() {
+            log.open_arcs();
+        }
         let state = State::new(start);
         Self {
             propagator: Propagator::new(&state, rules),
@@ -126,9 +128,9 @@ impl Problem for SoftArcSearch {
     fn push(&mut self, Narrowing { variable, first, last, inside }: Narrowing) {
         let states = self.state.scores.network.states(variable as usize);
         if let Some(log) = self.log() {
-            let cells =
+            let [first, last] =
                 [first, last].map(|state| (states.start + state as usize).min(states.end - 1));
-            log.step(Step::Branch).indices([inside.into()]).indices(cells);
+            log.branch(CellRange { inside, first, last });
         }
         self.state.push_level();
         self.last_branched = Some(variable as usize);
@@ -141,7 +143,9 @@ impl Problem for SoftArcSearch {
     }
 
     fn pop(&mut self) {
-        self.log().into_iter().for_each(|log| _ = log.step(Step::Back));
+        if let Some(log) = self.log() {
+            log.back();
+        }
         self.propagator.clear();
         self.state.pop_level();
     }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Log, Network, Step, Weight, advance, is_forbidden, table_size};
+use nmrf_core::{Log, Network, Weight, advance, is_forbidden, table_size};
 use nmrf_graph::BitMatrix;
 use nmrf_search::cuts::{Relaxation, Row, Sense};
 
@@ -70,10 +70,12 @@ impl Formulation {
 
     pub fn new(network: &Network, is_logged: bool) -> (Self, Relaxation) {
         let mut opening = is_logged.then(Log::default);
-        opening.iter_mut().for_each(|log| _ = log.step(Step::Cuts));
+        if let Some(log) = &mut opening {
+            log.open_cuts();
+        }
         let mut log_shift = |factor: usize, state: usize, amount: Weight| {
             for log in opening.iter_mut().filter(|_| amount != 0) {
-                log.step(Step::Shift).indices([factor, state]).numbers([amount]);
+                log.shift_to_state(factor, state, amount);
             }
         };
         let mut formulation = Self::default();
@@ -234,8 +236,8 @@ impl Formulation {
                 for (state, row) in rows.iter_mut().enumerate() {
                     self.literal(variable, state).add_to(row, -1);
                     relaxation.add_row(row, Sense::Equal);
-                    let own = [tuples.factor, network.states(variable).start + state];
-                    relaxation.justify(|log| _ = log.step(Step::Marginal).indices(own));
+                    let cell = network.states(variable).start + state;
+                    relaxation.justify(|log| log.marginal(tuples.factor, cell));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Says what the columns and cuts of a relaxation are in the terms of a proof: states, factors and cells.
 
-use nmrf_core::{Log, Network, Step, table_size};
+use nmrf_core::{CycleLink, Log, Network, table_size};
 
 use super::formulation::{Formulation, Literal};
 use super::separation::Source;
@@ -40,42 +40,51 @@ impl Formulation {
 
     /// The cycle through a pair and a statement that is always false.
     pub fn log_triangle(&self, pair: usize, signs: [i32; 3], log: &mut Log) {
-        log.step(Step::Cycle);
-        for (column, sign) in self.pairs[pair].into_iter().zip(signs) {
-            let state = self.column_states[column as usize];
-            log.optional(None).indices([state]).optional(None).indices([usize::from(sign > 0)]);
-        }
-        self.log_pair(pair, signs[2] > 0, log);
+        let [first, second] = [0, 1].map(|end| CycleLink {
+            states: [None, Some(self.column_states[self.pairs[pair][end] as usize])],
+            factor: None,
+            odd: signs[end] > 0,
+        });
+        log.cycle([first, second, self.pair_link(pair, signs[2] > 0)]);
     }
 
-    fn log_pair(&self, pair: usize, odd: bool, log: &mut Log) {
-        log.indices(self.pairs[pair].map(|column| self.column_states[column as usize]));
-        log.indices([self.pair_factors[pair], odd.into()]);
+    fn pair_link(&self, pair: usize, odd: bool) -> CycleLink {
+        let states = self.pairs[pair].map(|column| Some(self.column_states[column as usize]));
+        CycleLink { states, factor: Some(self.pair_factors[pair]), odd }
     }
 
-    /// Adds one link to the line of a cycle.
-    pub fn log_link(&self, network: &Network, source: Source, mut odd: bool, log: &mut Log) {
-        match source {
-            Source::Pair(pair) => self.log_pair(pair, odd, log),
+    /// The links of a proof that one link of a cycle stands for.
+    pub fn cycle_links(
+        &self,
+        network: &Network,
+        source: Source,
+        mut odd: bool,
+    ) -> impl Iterator<Item = CycleLink> {
+        let mut detours = [None; 2];
+        let link = match source {
+            Source::Pair(pair) => self.pair_link(pair, odd),
             Source::Conflict(pair) => {
                 // The cycle passes through the second of two states, so a link leads on to the first.
-                for state in
-                    pair.into_iter().filter(|own| !own.positive).map(|own| self.state_of(own))
-                {
-                    log.indices([state, state + 1]).optional(None).indices([1]);
-                    odd = !odd;
+                for (detour, literal) in detours.iter_mut().zip(pair) {
+                    if !literal.positive {
+                        let state = self.state_of(literal);
+                        let states = [Some(state), Some(state + 1)];
+                        *detour = Some(CycleLink { states, factor: None, odd: true });
+                        odd = !odd;
+                    }
                 }
-                log.indices(pair.map(|own| self.state_of(own)))
-                    .optional(None)
-                    .indices([odd.into()]);
+                let states = pair.map(|literal| Some(self.state_of(literal)));
+                CycleLink { states, factor: None, odd }
             }
             Source::Tuples(index, statements) => {
                 let factor = self.tuples[index].factor;
-                let first =
-                    |position: usize| network.states(network.graph.scope(factor)[position]).start;
-                log.indices(statements.map(|(position, state)| first(position) + state as usize));
-                log.indices([factor, odd.into()]);
+                let scope = network.graph.scope(factor);
+                let states = statements.map(|(position, state)| {
+                    Some(network.states(scope[position]).start + state as usize)
+                });
+                CycleLink { states, factor: Some(factor), odd }
             }
-        }
+        };
+        detours.into_iter().flatten().chain([link])
     }
 }

@@ -4,7 +4,7 @@
 //! or factor links the statements about its variables. A statement that is true or false already
 //! needs only the triangles that it forms with a link and with truth itself.
 
-use nmrf_core::{Meter, Network, Step, Stopped};
+use nmrf_core::{Meter, Network, Stopped};
 use nmrf_graph::{BitSet, Bits};
 use nmrf_search::cuts::{CycleSeparator, Link, Relaxation, Row, Turn, separate_cliques};
 
@@ -79,8 +79,7 @@ impl Separator {
             self.row.constant = -1;
             clique.iter().for_each(|&vertex| literals[vertex].add_to(&mut self.row, 1));
             if relaxation.add_cut(&mut self.row) {
-                relaxation
-                    .justify(|log| _ = log.step(Step::Clique).indices(clique.iter().copied()));
+                relaxation.justify(|log| log.clique(clique.iter().copied()));
             }
         })
     }
@@ -145,10 +144,9 @@ impl Separator {
                 }
                 if relaxation.evaluate(row) > 0.0 && relaxation.add_cut(row) {
                     relaxation.justify(|log| {
-                        log.step(Step::Cycle);
-                        for &Turn { link, odd } in cycle {
-                            formulation.log_link(network, sources[link as usize], odd, log);
-                        }
+                        log.cycle(cycle.iter().flat_map(|&Turn { link, odd }| {
+                            formulation.cycle_links(network, sources[link as usize], odd)
+                        }));
                     });
                 }
             },

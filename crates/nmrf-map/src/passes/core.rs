@@ -9,7 +9,7 @@
 //! Savchynskyy, Kappes, Swoboda and Schnörr, "Global MAP-optimality by shrinking the combinatorial
 //! search area with convex relaxation".
 
-use nmrf_core::{Log, Meter, Reparameterization, Step, Stopped};
+use nmrf_core::{Log, Meter, Reparameterization, Stopped};
 use nmrf_message::DualAscent;
 use nmrf_search::{Engine, Listener};
 
@@ -74,7 +74,7 @@ impl CoreSolver {
         let Some(Attempt { mut job, mut opening, .. }) = self.attempt.take() else {
             return Log::default();
         };
-        opening.append(job.take_log()).step(Step::End).step(Step::End);
+        opening.append(job.take_log()).end().end();
         opening
     }
 
@@ -100,7 +100,7 @@ impl CoreSolver {
         let factors = collect_boundary(ascent, &variables, &self.in_core);
         let mut opening = ascent.hand_over_log(meter);
         let log = meter.is_logged().then(|| {
-            opening.step(Step::Split);
+            opening.open_split();
             log_part(&mut opening, &variables, &factors);
             &mut opening
         });

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use nmrf_core::{Log, Meter, Stage, Step, Weight};
+use nmrf_core::{Log, Meter, Stage, Weight};
 use nmrf_reduce::Components;
 
 use nmrf_core::Stopped;
@@ -94,9 +94,7 @@ fn narrow(total: i128) -> Weight {
 
 /// Opens the proof of a part.
 pub(super) fn log_part(log: &mut Log, variables: &[usize], factors: &[usize]) {
-    log.step(Step::Part)
-        .indices([variables.len()])
-        .indices(variables.iter().chain(factors).copied());
+    log.open_part(variables, factors);
 }
 
 impl Split {
@@ -144,7 +142,7 @@ impl Split {
                 (meter.apart(|meter| meter.limited(effort, solve)), answer.bound);
             answer.absorb(&mut own, found);
             if meter.is_logged() && answer.bound < before {
-                proof.append(steps).step(Step::End);
+                proof.append(steps).end();
                 proofs[index] = Some(proof);
             }
             queue.extend(
@@ -154,7 +152,7 @@ impl Split {
             totals.count(answer, 1);
         }
         if let Some(log) = meter.log() {
-            proofs.into_iter().flatten().fold(log.step(Step::Split), Log::append).step(Step::End);
+            proofs.into_iter().flatten().fold(log.open_split(), Log::append).end();
         }
         let mut whole = Answer::bounded(constant.max(goal.cutoff()));
         if let Some(value) = totals.value() {

@@ -152,9 +152,8 @@ impl Exact {
         if !network.is_binary_pairwise() {
             return None;
         }
-        let tables = (0..network.graph.factor_count())
-            .flat_map(|factor| network.graph.stored(network.graph.table_index(factor)));
-        let is_relaxed = tables.chain(network.unaries()).any(|&score| score < least);
+        let scores = network.graph.used_tables().flat_map(|table| table.scores());
+        let is_relaxed = scores.chain(network.unaries().iter().copied()).any(|score| score < least);
         let mut exact = Self {
             is_relaxed,
             constant: 4 * i128::from(network.constant),

@@ -9,6 +9,7 @@ use nmrf_core::{Factor, TableView};
 pub(super) struct Scratch {
     before: Vec<f64>,
     after: Vec<f64>,
+    listed: Vec<f64>,
 }
 
 /// What a factor has received: a number for each state of each variable of its scope, end to end.
@@ -33,18 +34,23 @@ impl Scratch {
         let (before, after) = (&inbox.messages[..start], &inbox.messages[start + result.len()..]);
         result.fill(S::ZERO);
         match factor.table {
-            TableView::Dense(entries) => {
-                let (earlier, later) = (&factor.scope[..position], &factor.scope[position + 1..]);
-                let before = tuples::<S>(earlier, inbox.domains, before, &mut self.before);
-                let after = tuples::<S>(later, inbox.domains, after, &mut self.after);
-                dense::<S>(entries, before, after, result);
-            }
             TableView::Potts { same, different } => {
                 potts::<S>([same, different], if position == 0 { after } else { before }, result);
             }
             TableView::Sparse { default, tuples, values } => {
                 Sparse::<S>::new(factor.scope, inbox, position, result)
                     .add(default, tuples, values);
+            }
+            table => {
+                let entries = table.as_dense().unwrap_or_else(|| {
+                    self.listed.clear();
+                    factor.append_dense(inbox.domains, &mut self.listed);
+                    &self.listed
+                });
+                let (earlier, later) = (&factor.scope[..position], &factor.scope[position + 1..]);
+                let before = tuples::<S>(earlier, inbox.domains, before, &mut self.before);
+                let after = tuples::<S>(later, inbox.domains, after, &mut self.after);
+                dense::<S>(entries, before, after, result);
             }
         }
     }

@@ -130,7 +130,11 @@ impl<S: Rule> Messages<S> {
         scores.retain_factors(|factor| free(factor).nth(1).is_some());
         let (mut table_floors, mut tables) = (Vec::new(), FactorGraph::default());
         for (table, uses) in scores.table_uses().into_iter().enumerate() {
-            let (best, floor) = normalize(scores.stored_mut(table));
+            let [least, best] = scores.table(table).allowed_range().unwrap_or([NEVER; 2]);
+            let shifted =
+                |score: f64| if score == NEVER { NEVER } else { (score - best).max(LOWEST) };
+            scores.map_table(table, shifted);
+            let floor = if least == NEVER { 0.0 } else { shifted(least) };
             constant += if uses > 0 { f64::from(uses) * best } else { 0.0 };
             table_floors.push(if uses > 0 { floor } else { 0.0 });
             if S::IS_SUM {
@@ -188,7 +192,7 @@ impl<S: Rule> Messages<S> {
         for (row, slot) in (1..).zip(slots) {
             let (own, table) = (graph.slots(slot.factor()), graph.table_index(slot.factor()));
             let messages = self.starts[own.start]..self.starts[own.end];
-            work += 16 + messages.len() + graph.stored(table).len();
+            work += 16 + messages.len() + graph.stored_size(slot.factor());
             let floor = self.table_floors[table] + self.floors[own.clone()].iter().sum::<f64>();
             let (earlier, result) = self.received[..(row + 1) * states].split_at_mut(row * states);
             // Long scopes could overflow instead, which only sparse tables are able to have.

@@ -5,7 +5,7 @@ mod shrinking;
 mod struction;
 mod undo;
 
-use nmrf_core::{Log, Meter, Step, Weight};
+use nmrf_core::{Log, Meter, Weight};
 use nmrf_graph::Graph;
 
 use shrinking::Shrinking;
@@ -126,7 +126,7 @@ impl Kernel {
         reducer.run(meter);
         let Reducer { graph: mut shrinking, offset, undo, log, .. } = reducer;
         if let Some(((steps, _), log)) = log.zip(meter.log()) {
-            log.step(Step::Graph).append(steps).step(Step::End);
+            log.open_graph().append(steps).end();
         }
         let (kept, graph) = shrinking.remainder();
         meter.count(shrinking.work);

@@ -1,6 +1,6 @@
 //! The reductions that add no vertex. Each says whether it changed the graph.
 
-use nmrf_core::{Log, Meter, Step, Weight};
+use nmrf_core::{Log, Meter, Weight};
 
 use super::Reducer;
 use crate::dispatch::closure;
@@ -10,10 +10,15 @@ const LARGEST_CLIQUE: usize = 64;
 /// The passes over the graph that the flow behind a critical set may take.
 const FLOW_PASSES: u64 = 64;
 
-fn write(log: &mut Option<(Log, Vec<usize>)>, step: Step, first: u32, others: &[u32]) {
+fn log_exchange(log: &mut Option<(Log, Vec<usize>)>, vertex: u32, neighbor: u32) {
     if let Some((log, origins)) = log {
-        log.step(step)
-            .indices([&first].into_iter().chain(others).map(|&own| origins[own as usize]));
+        log.exchange(origins[vertex as usize], origins[neighbor as usize]);
+    }
+}
+
+fn log_clique(log: &mut Option<(Log, Vec<usize>)>, first: u32, others: &[u32]) {
+    if let Some((log, origins)) = log {
+        log.clique([&first].into_iter().chain(others).map(|&vertex| origins[vertex as usize]));
     }
 }
 
@@ -23,9 +28,8 @@ impl Reducer {
         self.offset += self.graph.weight(vertex);
         self.undo.take_unless(vertex, []);
         let span = self.graph.tidy(vertex);
-        span.clone()
-            .for_each(|at| write(&mut self.log, Step::Exchange, self.graph.entries[at], &[vertex]));
-        write(&mut self.log, Step::Clique, vertex, &[]);
+        span.clone().for_each(|at| log_exchange(&mut self.log, self.graph.entries[at], vertex));
+        log_clique(&mut self.log, vertex, &[]);
         self.graph.remove(vertex);
         span.for_each(|at| self.graph.remove(self.graph.entries[at]));
     }
@@ -59,7 +63,7 @@ impl Reducer {
         let weight = graph.weight(vertex);
         self.offset += weight;
         self.undo.take_unless(vertex, row.iter().copied());
-        write(&mut self.log, Step::Clique, vertex, row);
+        log_clique(&mut self.log, vertex, row);
         self.graph.remove(vertex);
         span.for_each(|at| self.graph.reweigh(self.graph.entries[at], -weight));
         true
@@ -83,7 +87,7 @@ impl Reducer {
                     spare >= 0
                 });
             if is_dominated {
-                write(&mut self.log, Step::Exchange, other, &[vertex]);
+                log_exchange(&mut self.log, other, vertex);
                 graph.remove(other);
             } else if probes > 1024 + 16 * degree * (1 + degree - graph.degree(vertex)) {
                 break;

@@ -2,6 +2,7 @@
 //!
 //! A proof may leave poor entries out, which makes the scale finer. It has no other say in the scale.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use nmrf_core::{Evidence, Model, TableView};
@@ -29,6 +30,16 @@ fn highest(scores: &[f64], value: impl Fn(f64) -> f64) -> f64 {
         .fold(f64::NEG_INFINITY, |most, &own| if value(own) > most { value(own) } else { most })
 }
 
+/// The numbers that a table stores. `None` for a kind that the checker does not know.
+fn stored(view: TableView<'_, f64>) -> Option<Cow<'_, [f64]>> {
+    match view {
+        TableView::Dense(entries) => Some(entries.into()),
+        TableView::Potts { same, different } => Some(vec![same, different].into()),
+        TableView::Sparse { default, values, .. } => Some([&[default], values].concat().into()),
+        _ => None,
+    }
+}
+
 /// `rounding EXPONENT REACH`. Entries further than the reach below their table's best are left out.
 pub fn round(
     model: &Model,
@@ -38,8 +49,10 @@ pub fn round(
     let (stated, mut reach, graph) = (reader.number()?, reader.real()?, model.graph());
     reader.require(reach >= 0.0, "the reach is negative")?;
     let tables = (0..graph.factor_count()).map(|factor| graph.table_index(factor));
-    let bests =
-        Vec::from_iter((0..graph.table_count()).map(|own| highest(graph.stored(own), |own| own)));
+    let numbers =
+        Vec::from_iter((0..graph.table_count()).map_while(|table| stored(graph.table(table))));
+    reader.require(numbers.len() == graph.table_count(), "a table is of an unknown kind")?;
+    let bests = Vec::from_iter(numbers.iter().map(|stored| highest(stored, |score| score)));
     if model.cutoff().is_finite() {
         // What the cutoff forbids may not be kept to coarsen the scale.
         let add =
@@ -49,7 +62,7 @@ pub fn round(
     }
     let least = |table: usize| (bests[table] - reach).max(f64::MIN);
     let worsts = Vec::from_iter((0..bests.len()).map(|table| {
-        let (least, stored) = (least(table), graph.stored(table));
+        let (least, stored) = (least(table), &numbers[table][..]);
         (-highest(stored, |own| if own >= least { -own } else { f64::NEG_INFINITY }))
             .min(bests[table])
     }));
@@ -66,7 +79,7 @@ pub fn round(
     let (mut lowest, mut ceiling, mut least_loss, mut is_exact) = (0, 0, None, exponent > 0);
     for (index, factor) in graph.factors().enumerate() {
         let (table, scope) = (graph.table_index(index), factor.scope);
-        let (stored, least, best) = (graph.stored(table), least(table), up(bests[table]));
+        let (stored, least, best) = (&numbers[table][..], least(table), up(bests[table]));
         (lowest, ceiling) = (lowest + i128::from(up(worsts[table])), ceiling + i128::from(best));
         reader.tick(stored.len())?;
         // A Potts table may be shared between variables of different sizes.
@@ -118,6 +131,7 @@ fn arrange(mut scores: Vec<Score>, view: TableView<'_, f64>, shape: [usize; 2]) 
             let arity = tuples.len() / values.len().max(1);
             (0..values.len()).map(|at| tuples[at * arity..][..arity].to_vec()).collect()
         }
+        _ => unreachable!("other kinds have been refused"),
     };
     Table { scores, tuples: Some(tuples.into_iter().zip(0..).collect()) }
 }

@@ -127,7 +127,7 @@ impl<S: Field> Passes<'_, S> {
             let table = self.graph.push_dense(|scores| {
                 support.append_scores((factor, model.domains()), scope, &mut offsets, scores);
             });
-            meter.tick(4 * self.graph.stored(table).len())?;
+            meter.tick(4 * self.graph.dense(table).len())?;
             self.admit::<LogSum>(
                 table,
                 #[inline(always)]
@@ -143,7 +143,7 @@ impl<S: Field> Passes<'_, S> {
         table: usize,
         convert: impl Fn(f64) -> f64,
     ) -> Result<(), Failure> {
-        let entries = self.graph.stored_mut(table);
+        let entries = self.graph.dense_mut(table);
         let (largest, least) = self.arch.dispatch(
             #[inline(always)]
             || {
@@ -205,7 +205,7 @@ impl<S: Field> Passes<'_, S> {
             sums.clear();
             for child in children.clone() {
                 places[child] = Some(sums.len());
-                sums.resize(sums.len() + self.graph.stored(child).len(), S::ZERO);
+                sums.resize(sums.len() + self.graph.dense(child).len(), S::ZERO);
             }
             marginal.clear();
             marginal.resize(self.graph.domains()[variable], S::ZERO);
@@ -219,7 +219,7 @@ impl<S: Field> Passes<'_, S> {
             let scale = S::inverse(total::<S>(&marginal));
             let mut rest = &sums[..];
             for child in children {
-                let message = self.graph.stored_mut(child);
+                let message = self.graph.dense_mut(child);
                 let own = rest.split_off(..message.len()).expect("each child has its sums");
                 self.arch.dispatch(
                     #[inline(always)]

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use nmrf_core::{Log, Step, Weight};
+use nmrf_core::{CellRange, Log, Weight};
 
 #[derive(Clone, Debug)]
 struct Reason {
@@ -59,7 +59,7 @@ impl Recorder {
 
     pub fn flush(&mut self) -> &mut Log {
         if let Some(best) = self.best.take() {
-            let mut numbers = Vec::with_capacity(2 * best.len());
+            let mut multiples = Vec::with_capacity(best.len());
             for (reason, multiplier) in best {
                 let Reason { line, row } = &mut self.reasons[reason as usize];
                 let row = *row.get_or_insert_with(|| {
@@ -67,18 +67,26 @@ impl Recorder {
                     self.written += 1;
                     self.written - 1
                 });
-                numbers.extend([row as Weight, multiplier]);
+                multiples.push((row, multiplier));
             }
-            self.log.step(Step::Bound).numbers(numbers);
+            self.log.bound(multiples);
         }
         &mut self.log
     }
 
-    /// Writes a step that fixes some columns.
-    pub fn decide(&mut self, step: Step, fixings: impl IntoIterator<Item = (usize, bool)>) {
-        self.flush().step(step);
-        for (column, value) in fixings {
-            self.log.indices([usize::from(value)]).indices(self.cells[column]);
-        }
+    /// Writes that the search goes on with `column` at `value`.
+    pub fn branch(&mut self, column: usize, value: bool) {
+        let side = side(self.cells[column], value);
+        self.flush().branch(side);
     }
+
+    /// Writes that some columns have only these values left.
+    pub fn fix(&mut self, fixings: impl Iterator<Item = (usize, bool)>) {
+        self.flush();
+        self.log.fix(fixings.map(|(column, value)| side(self.cells[column], value)));
+    }
+}
+
+fn side([first, last]: [usize; 2], inside: bool) -> CellRange {
+    CellRange { inside, first, last }
 }

@@ -3,7 +3,7 @@
 //! A node takes rounds of some sweeps and some separation, for as long as its gap closes quickly.
 //! All cuts hold everywhere, so they and their multipliers carry over from node to node.
 
-use nmrf_core::{Log, Meter, Step, Stopped, Weight};
+use nmrf_core::{Log, Meter, Stopped, Weight};
 
 use super::Relaxation;
 use super::branching::Pseudocosts;
@@ -136,16 +136,11 @@ impl<P: Polytope> BranchAndCut<P> {
         if is_worth_it {
             relaxation.recorder.iter_mut().filter(|_| is_past_best).for_each(|own| _ = own.flush());
             relaxation.remember();
-            relaxation
-                .recorder
-                .iter_mut()
-                .for_each(|own| own.decide(Step::Fix, fixings.iter().copied()));
+            if let Some(recorder) = &mut relaxation.recorder {
+                recorder.fix(fixings.iter().copied());
+            }
         }
         is_worth_it
-    }
-
-    fn log_step(&mut self, step: Step) {
-        self.log().into_iter().for_each(|log| _ = log.step(step));
     }
 
     /// Whether the last rounds closed too little of the gap to go on.
@@ -166,7 +161,7 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
 
     fn push(&mut self, Fixing { column, value }: Fixing) {
         if let Some(recorder) = &mut self.relaxation.recorder {
-            recorder.decide(Step::Branch, [(column as usize, value)]);
+            recorder.branch(column as usize, value);
         }
         self.levels.push(self.trail.len());
         self.history.clear();
@@ -182,7 +177,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
     }
 
     fn pop(&mut self) {
-        self.log_step(Step::Back);
+        if let Some(log) = self.log() {
+            log.back();
+        }
         self.contradiction.take_if(|level| *level == self.levels.len());
         let start = self.levels.pop().expect("the driver pops what it has pushed");
         self.trail.drain(start..).for_each(|column| self.relaxation.fix(column as usize, None));
@@ -195,7 +192,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         meter: &mut Meter<'_>,
     ) -> Result<Evaluation<Self>, Stopped> {
         if self.contradiction.is_some() {
-            self.log_step(Step::Bound);
+            if let Some(log) = self.log() {
+                log.bound([]);
+            }
             return Ok(Evaluation::Pruned);
         }
         if !self.history.is_empty() {
@@ -243,7 +242,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
                 }
             }
             None => {
-                self.log_step(Step::Score);
+                if let Some(log) = self.log() {
+                    log.score();
+                }
                 let (solution, score) = self.polytope.round(&self.relaxation, meter);
                 Evaluation::Solved(solution, score)
             }

@@ -185,7 +185,7 @@ fn propagate(
 
 /// Whether a short search proves the evidence impossible. Messages miss contradictions on cycles.
 fn is_refuted(model: &Model, evidence: &Evidence, budget: &Budget) -> bool {
-    if !model.graph().all_stored().contains(&f64::NEG_INFINITY) {
+    if !model.graph().forbids_any() {
         return false;
     }
     let problem = only_zeros(model, evidence);
@@ -204,12 +204,7 @@ fn cutoff_matters(model: &Model, log_z: f64) -> bool {
     }
     let graph = model.graph();
     let least = |table| {
-        graph
-            .stored(table)
-            .iter()
-            .copied()
-            .filter(|score| score.is_finite())
-            .fold(f64::MAX, f64::min)
+        graph.table(table).scores().filter(|score| score.is_finite()).fold(f64::MAX, f64::min)
     };
     let least = Vec::from_iter((0..graph.table_count()).map(least));
     let worst: f64 = (0..graph.factor_count()).map(|factor| least[graph.table_index(factor)]).sum();

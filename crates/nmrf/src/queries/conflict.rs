@@ -115,7 +115,7 @@ pub(crate) fn only_zeros(model: &Model, evidence: &Evidence) -> (Network, Goal) 
     let flatten = |scores: &mut [Weight]| {
         scores.iter_mut().filter(|own| !is_forbidden(**own)).for_each(|own| *own = 0)
     };
-    flatten(network.graph.all_stored_mut());
+    network.graph.map_tables(|score| if is_forbidden(score) { score } else { 0 });
     flatten(std::slice::from_mut(&mut network.constant));
     (0..network.variable_count()).for_each(|variable| flatten(network.unary_mut(variable)));
     (network, Goal::exact(-1))
@@ -124,7 +124,7 @@ pub(crate) fn only_zeros(model: &Model, evidence: &Evidence) -> (Network, Goal) 
 fn hard_factors(model: &Model) -> Vec<usize> {
     let graph = model.graph();
     let tables = 0..graph.table_count();
-    let is_hard = Vec::from_iter(tables.map(|own| graph.stored(own).contains(&f64::NEG_INFINITY)));
+    let is_hard = Vec::from_iter(tables.map(|table| graph.table(table).forbids_any()));
     (0..graph.factor_count()).filter(|&factor| is_hard[graph.table_index(factor)]).collect()
 }
 

@@ -6,7 +6,7 @@ mod proved;
 
 use std::collections::HashMap;
 
-use nmrf_core::{Model, Table, TableView, Unit};
+use nmrf_core::{Model, Table, Unit};
 
 pub use conflict::{Conflict, conflict};
 pub(crate) use conflict::{is_impossible, only_zeros};
@@ -19,14 +19,8 @@ fn with_factors(model: &Model, factors: impl IntoIterator<Item = usize>) -> Mode
     let (mut part, mut copies) = (Model::new(), HashMap::new());
     model.domains().iter().for_each(|&states| _ = part.add_variable(states).expect(VALID));
     for index in factors {
-        let (factor, unit) = (model.graph().factor(index), Unit::LogPotential);
-        let table = match factor.table {
-            TableView::Dense(scores) => Table::dense(unit, scores),
-            TableView::Potts { same, different } => Table::potts(unit, same, different),
-            TableView::Sparse { default, tuples, values } => {
-                Table::sparse(unit, default, tuples, values)
-            }
-        };
+        let factor = model.graph().factor(index);
+        let table = Table::new(Unit::LogPotential, factor.table);
         let next = part.factor_count();
         match *copies.entry(model.graph().table_index(index)).or_insert(next) {
             like if like < next => part.add_shared_factor(factor.scope, like),

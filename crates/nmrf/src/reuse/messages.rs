@@ -61,7 +61,7 @@ impl KeptMessages {
         {
             return None;
         }
-        let has_zeros = network.graph.all_stored().iter().any(|&entry| is_forbidden(entry));
+        let has_zeros = network.graph.forbids_any();
         let (count, mut ascent) = (network.variable_count(), DualAscent::new(network));
         _ = (0..SWEEPS).try_for_each(|_| ascent.sweep(FORBIDDEN, meter));
         let assignment = ascent.decode(meter).0;

@@ -4,9 +4,7 @@
 //! they are given, and otherwise once ascent has stalled; and a sample is compiled before the whole.
 
 use nmrf_compile::solver::{Nmrf, Pruning};
-use nmrf_core::{
-    Goal, Incidence, Meter, Network, Reparameterization, Stage, TableView, Weight, is_forbidden,
-};
+use nmrf_core::{Goal, Incidence, Meter, Network, Reparameterization, Stage, Weight, is_forbidden};
 use nmrf_graph::{Graph, Perfection, recognize_metered};
 use nmrf_map::{Answer, Job, Next};
 
@@ -70,19 +68,16 @@ fn is_small(network: &Network, meter: &Meter<'_>) -> bool {
 }
 
 pub(super) fn only_forbids(network: &Network, factor: usize) -> bool {
-    let stored = network.graph.stored(network.graph.table_index(factor));
-    let mut allowed = stored.iter().copied().filter(|&entry| !is_forbidden(entry));
-    let first = allowed.next();
-    allowed.all(|entry| Some(entry) == first)
+    network.graph.factor(factor).table.only_forbids()
 }
 
 /// Whether nearly every table only forbids, or rewards a single entry.
 pub(super) fn is_sparse(network: &Network) -> bool {
     let has_one_entry = |factor: usize| {
-        let stored = network.graph.stored(network.graph.table_index(factor));
-        let least = stored.iter().min();
-        !matches!(network.graph.factor(factor).table, TableView::Potts { .. })
-            && stored.iter().filter(|&entry| Some(entry) != least).nth(1).is_none()
+        let table = network.graph.factor(factor).table;
+        let least = table.scores().min();
+        table.as_potts().is_none()
+            && table.scores().filter(|&score| Some(score) != least).nth(1).is_none()
     };
     // A few tables spread over the network speak for all.
     let factors = (0..network.graph.factor_count()).step_by(network.graph.factor_count() / 32 + 1);

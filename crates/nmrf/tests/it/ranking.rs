@@ -63,7 +63,7 @@ fn the_best_agree_with_enumeration_by_every_route() {
         let mut scores = ranked_scores(&model, &evidence);
         if let Some(&score) = scores.get(rng.usize(..60)).filter(|_| seed % 4 == 0) {
             // Between two scores, unless they are integers, where the cutoff is exact.
-            let is_exact = model.graph().all_stored().iter().all(|own| own.trunc() == *own);
+            let is_exact = model.graph().scores().all(|score| score.trunc() == score);
             model.set_cost_cutoff(if is_exact { -score } else { 1e-6 - score }).unwrap();
             scores = ranked_scores(&model, &evidence);
         }

@@ -75,7 +75,7 @@ fn exercise(
     oracle: impl Fn(&Model, &Evidence) -> Option<f64>,
 ) -> Vec<Stage> {
     let (rng, mut routes) = (&mut Rng::with_seed(seed), Vec::new());
-    let is_whole = model.graph().all_stored().iter().all(|own| own.trunc() == *own);
+    let is_whole = model.graph().scores().all(|score| score.trunc() == score);
     let mut solver = Solver::new(model, Options::default());
     for _ in 0..8 {
         let best = oracle(solver.model(), solver.evidence());

@@ -180,8 +180,8 @@ fn read_top(scanner: &mut Scanner, expected: &str) -> Result<i128, Error> {
 /// The least and the greatest allowed score of each table; zeros if it allows none.
 pub(super) fn ranges(model: &Model) -> Vec<(f64, f64)> {
     let range = |table| {
-        let scores = model.graph().stored(table).iter().filter(|score| score.is_finite());
-        let (least, most) = scores.fold((f64::MAX, f64::MIN), |(least, most), &score| {
+        let scores = model.graph().table(table).scores().filter(|score| score.is_finite());
+        let (least, most) = scores.fold((f64::MAX, f64::MIN), |(least, most), score| {
             (if score < least { score } else { least }, if score > most { score } else { most })
         });
         if least <= most { (least, most) } else { (0.0, 0.0) }

@@ -8,7 +8,7 @@ use crate::limits::Room;
 pub(super) fn check_dense(model: &Model, factor: usize) -> Result<usize, String> {
     let scope = model.graph().scope(factor);
     let size = table_size(model.domains(), scope);
-    let stored = model.graph().stored(model.graph().table_index(factor)).len();
+    let stored = model.graph().stored_size(factor);
     let most = stored.max(Room::default().bytes() / 32);
     if size <= most {
         return Ok(size);
@@ -97,5 +97,6 @@ pub(super) fn default(model: &Model, factor: usize) -> f64 {
     match model.graph().factor(factor).table {
         TableView::Dense(scores) => scores.iter().fold((0.0, 0), vote).0,
         TableView::Potts { different: default, .. } | TableView::Sparse { default, .. } => default,
+        other => other.scores().next().unwrap_or(0.0),
     }
 }

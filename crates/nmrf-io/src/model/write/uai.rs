@@ -36,8 +36,8 @@ pub(super) fn check(
         }
     }
     changes.extend(Change::of_values(0.0, sign(model) < 0.0, 0));
-    let is_extreme = |score: &f64| score.is_finite() && score.abs() > IN_RANGE;
-    if !logarithms && model.graph().all_stored().iter().any(is_extreme) {
+    let is_extreme = |score: f64| score.is_finite() && score.abs() > IN_RANGE;
+    if !logarithms && model.graph().scores().any(is_extreme) {
         changes.push(Change::OutOfRange);
     }
     Ok(())

@@ -25,9 +25,9 @@ impl Whole {
     pub fn new(model: &Model, changes: &mut Vec<Change>) -> Result<Self, String> {
         let ranges = ranges(model);
         let total = sum(model, |table| ranges[table].1.max(-ranges[table].0));
-        let (own, stored) = (model.objective().decimals(), model.graph().all_stored());
+        let own = model.objective().decimals();
         let (mut decimals, mut factor) = (own, 1.0);
-        let is_whole = |factor| stored.iter().all(|&score| error(score * factor) == 0.0);
+        let is_whole = |factor| model.graph().scores().all(|score| error(score * factor) == 0.0);
         if total > LARGEST_TOTAL && !(is_whole(1.0) && model.has_exact_sums()) {
             return Err(format!(
                 "its entries add up to {total:.1e}, too much to count exactly in whole numbers; \

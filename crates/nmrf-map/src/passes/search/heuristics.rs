@@ -119,11 +119,10 @@ impl<'a> Heuristics<'a> {
 
 /// The loss that the worst hundredth of the allowed entries reach, if most entries lose far less. Otherwise zero.
 fn penalty(network: &Network) -> Weight {
-    let tables = (0..network.graph.factor_count())
-        .flat_map(|factor| network.graph.stored(network.graph.table_index(factor)));
+    let tables = network.graph.factors().flat_map(|factor| factor.table.scores());
     let mut losses: Vec<Weight> = tables
         .step_by(1 + 2 * (network.work() >> 14))
-        .filter(|&&entry| !is_forbidden(entry))
+        .filter(|&entry| !is_forbidden(entry))
         .map(|entry| -entry)
         .collect();
     losses.sort_unstable();

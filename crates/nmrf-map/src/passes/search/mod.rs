@@ -238,9 +238,7 @@ impl Rounds {
                 runners.push(Runner::new(Stage::Enumeration, spins));
             }
             // Enumeration takes a forbidden pair for a huge coupling, which ruins its bounds.
-            let entries = |factor| network.graph.stored(network.graph.table_index(factor));
-            let mut entries = (0..network.graph.factor_count()).flat_map(entries);
-            if suits && !entries.any(|&entry| nmrf_core::is_forbidden(entry)) {
+            if suits && !network.graph.forbids_any() {
                 return (runners, None);
             }
         }

@@ -6,18 +6,17 @@
 use pulp::bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use pulp::{Simd, WithSimd};
 
-use super::{FORBIDDEN, is_forbidden};
-use crate::Weight;
+use crate::{FORBIDDEN, Weight, is_forbidden};
 
 /// Puts every sum of two scores between the subnormal floats and infinity.
 const BIAS: Weight = 3 << 61;
 
-/// Sees the table as `before x own x after`, each with its offsets, and maximises out the first axis
+/// Sees the table as `before x middle x after`, each with its offsets, and maximises out the first axis
 /// and then the last. `before` or `after` is empty if there is no such axis.
 pub(super) struct DenseMarginal<'a> {
     pub entries: &'a [Weight],
     pub before: &'a [Weight],
-    pub own: &'a [Weight],
+    pub middle: &'a [Weight],
     pub after: &'a [Weight],
     pub folded: &'a mut Vec<Weight>,
     pub result: &'a mut [Weight],
@@ -35,18 +34,19 @@ impl DenseMarginal<'_> {
         fold_rows: impl Fn(&[Weight], &[Weight], &mut [Weight]),
         best_sum: impl Fn(&[Weight], &[Weight]) -> Weight,
     ) {
-        let Self { mut entries, before, own, after, folded, result } = self;
+        let Self { mut entries, before, middle, after, folded, result } = self;
         if after.is_empty() {
             return fold_rows(entries, before, result);
         }
         if !before.is_empty() {
-            folded.resize(own.len() * after.len(), 0);
+            folded.resize(middle.len() * after.len(), 0);
             fold_rows(entries, before, folded);
             entries = folded;
         }
-        for state in 0..own.len() {
+        for state in 0..middle.len() {
             let row = &entries[state * after.len()..][..after.len()];
-            result[state] = if is_forbidden(own[state]) { FORBIDDEN } else { best_sum(row, after) };
+            result[state] =
+                if is_forbidden(middle[state]) { FORBIDDEN } else { best_sum(row, after) };
         }
     }
 }
