@@ -9,6 +9,7 @@ mod pipeline;
 mod proving;
 mod queries;
 mod ranking;
+pub mod report;
 mod reuse;
 mod routes;
 

@@ -1,0 +1,102 @@
+//! The report of a proof that has been checked.
+
+use std::fmt::{self, Display, Formatter};
+
+use nmrf_core::{Evidence, Model, Number, Objective, Outcome, Status};
+
+use super::text::{self, field};
+use super::{Seconds, summary};
+
+/// What `nmrf check` prints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckReport<'a> {
+    /// What a valid proof establishes, or why the proof is not valid.
+    pub verdict: Result<Outcome<Vec<usize>>, String>,
+    /// The times, for the caller to set.
+    pub seconds: Option<Seconds>,
+    /// Absent for a graph, whose solution lists vertices.
+    problem: Option<(&'a Model, &'a Evidence)>,
+}
+
+impl<'a> CheckReport<'a> {
+    /// The report of a valid proof for a model.
+    pub fn of_model(
+        model: &'a Model,
+        evidence: &'a Evidence,
+        outcome: Outcome<Vec<usize>>,
+    ) -> Self {
+        Self { verdict: Ok(outcome), seconds: None, problem: Some((model, evidence)) }
+    }
+
+    /// The report of a valid proof for a graph, for a user who numbers vertices from `first_vertex`.
+    pub fn of_graph(outcome: Outcome<Vec<usize>>, first_vertex: usize) -> Self {
+        let numbered = super::VertexSetReport::new(outcome, first_vertex).outcome;
+        Self { verdict: Ok(numbered), seconds: None, problem: None }
+    }
+
+    /// The report of a proof that is not valid. Only the JSON has the `reason` and the times.
+    pub fn invalid(reason: String) -> Self {
+        Self { verdict: Err(reason), seconds: None, problem: None }
+    }
+
+    fn objective(&self) -> Objective {
+        self.problem.map(|(model, _)| model.objective()).unwrap_or_default()
+    }
+}
+
+impl Display for CheckReport<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Ok(outcome) = &self.verdict else { return field(f, "Proof", "NOT VALID") };
+        field(f, "Proof", "valid")?;
+        let meaning = match outcome.status() {
+            Status::Optimal => "nothing is better than its solution",
+            Status::Infeasible => "there is no solution",
+            Status::Feasible | Status::Unknown => "nothing is better than its bound",
+        };
+        field(f, "Status", format_args!("{}: {meaning}", outcome.status()))?;
+        if let Some((model, evidence)) = self.problem {
+            summary::write_worth(f, model, evidence, outcome)?;
+        } else if let Some(weight) = outcome.value() {
+            field(f, "Weight", text::number(weight))?;
+        }
+        if outcome.status() != Status::Optimal
+            && let Some(bound) = outcome.bound()
+        {
+            field(f, "Bound", text::value(self.objective(), bound))?;
+        }
+        match self.objective().value(Number::Real(outcome.rounding())).to_f64().abs() {
+            0.0 => field(f, "Rounding", "none")?,
+            most => field(f, "Rounding", format_args!("moves no value by more than {most:.1e}"))?,
+        }
+        summary::write_times(f, self.seconds, "checking")
+    }
+}
+
+#[cfg(feature = "serde")]
+mod json {
+    use serde::ser::{Serialize, SerializeMap, Serializer};
+
+    use crate::report::json::Fields;
+
+    impl Serialize for super::CheckReport<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut object = serializer.serialize_map(None)?;
+            object.serialize_entry("valid", &self.verdict.is_ok())?;
+            match &self.verdict {
+                Err(reason) => object.serialize_entry("reason", reason)?,
+                Ok(outcome) => {
+                    object.summary(outcome, self.objective())?;
+                    if self.problem.is_some() {
+                        object.serialize_entry("sense", self.objective().sense().name())?;
+                        object.serialize_entry("assignment", &outcome.solution())?;
+                    } else {
+                        object.serialize_entry("vertices", &outcome.solution())?;
+                    }
+                }
+            }
+            object.optional("seconds", self.seconds)?;
+            object.end()
+        }
+    }
+}

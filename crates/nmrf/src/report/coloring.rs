@@ -1,0 +1,102 @@
+//! The report of a colouring, or of a cover by cliques.
+
+use std::fmt::{self, Display, Formatter};
+
+use nmrf_core::Status;
+use nmrf_mwss::Partition;
+
+use super::text::{self, field};
+use super::{Ending, Seconds, summary};
+
+/// The classes that are listed for people.
+const MOST_CLASSES: usize = 100;
+
+/// What `nmrf graph color` prints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ColoringReport {
+    /// The class of each vertex, and the bound on their number.
+    pub partition: Partition,
+    /// Whether the classes are cliques, not stable sets.
+    pub is_clique_cover: bool,
+    /// The user's number for vertex 0.
+    pub first_vertex: usize,
+    /// The times, for the caller to set.
+    pub seconds: Option<Seconds>,
+}
+
+impl ColoringReport {
+    /// The report of a colouring, for a user who numbers vertices from `first_vertex`.
+    pub fn of_coloring(partition: Partition, first_vertex: usize) -> Self {
+        Self { partition, is_clique_cover: false, first_vertex, seconds: None }
+    }
+
+    /// The report of a cover by cliques, likewise.
+    pub fn of_clique_cover(partition: Partition, first_vertex: usize) -> Self {
+        Self { is_clique_cover: true, ..Self::of_coloring(partition, first_vertex) }
+    }
+
+    /// The vertices of each class, in the user's numbering.
+    pub fn classes(&self) -> Vec<Vec<usize>> {
+        let mut classes = vec![Vec::new(); self.partition.value()];
+        for (vertex, &class) in (self.first_vertex..).zip(self.partition.solution()) {
+            classes[class].push(vertex);
+        }
+        classes
+    }
+
+    /// Vertices that all need different classes, in the user's numbering.
+    pub fn witness(&self) -> Vec<usize> {
+        self.partition.witness().iter().map(|vertex| self.first_vertex + vertex).collect()
+    }
+}
+
+impl Display for ColoringReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let noun = if self.is_clique_cover { "Clique" } else { "Colour" };
+        let classes = self.classes();
+        for (class, members) in classes.iter().enumerate().take(MOST_CLASSES) {
+            field(f, &format!("{noun} {class}"), text::vertices(members))?;
+        }
+        if classes.len() > MOST_CLASSES {
+            let hidden = classes.len() - MOST_CLASSES;
+            field(f, "", format_args!("and {hidden} more; --json gives all"))?;
+        }
+        field(f, &format!("{noun}s"), classes.len())?;
+
+        let witness = self.witness();
+        let bound = self.partition.bound();
+        let kind = if self.is_clique_cover { "stable set" } else { "clique" };
+        let mut reason =
+            format!("{}, for this {kind}: {}", witness.len(), text::vertices(&witness));
+        if bound > witness.len() {
+            reason += &format!("; the solver raised that to {bound}");
+        }
+        field(f, "At least", reason)?;
+        summary::write_status(f, self.partition.status(), Ending::Stopped)?;
+        if self.partition.status() != Status::Optimal {
+            field(f, "Bound", bound)?;
+        }
+        summary::write_times(f, self.seconds, "solving")
+    }
+}
+
+#[cfg(feature = "serde")]
+mod json {
+    use serde::ser::{Serialize, SerializeMap, Serializer};
+
+    use crate::report::json::Fields;
+
+    impl Serialize for super::ColoringReport {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut object = serializer.serialize_map(None)?;
+            object.serialize_entry("status", &self.partition.status().to_string())?;
+            object.serialize_entry("value", &self.partition.value())?;
+            object.serialize_entry("bound", &self.partition.bound())?;
+            object.serialize_entry("colors", self.partition.solution())?;
+            object.serialize_entry("witness", &self.witness())?;
+            object.optional("seconds", self.seconds)?;
+            object.end()
+        }
+    }
+}

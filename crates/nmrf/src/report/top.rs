@@ -1,0 +1,183 @@
+//! The best assignments, each as its difference from the first.
+
+use std::fmt::{self, Formatter};
+
+use nmrf_core::{Model, Objective, Outcome, Status};
+
+use super::{summary, text};
+use crate::Ranking;
+
+/// A person is shown no more of one difference than this.
+const MOST_CHANGES: usize = 40;
+
+/// The list of [`MapReport::top`](super::MapReport::top).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Top {
+    /// The best first.
+    pub ranks: Vec<Rank>,
+    /// Whether it is proved that there are no other solutions.
+    pub is_exhaustive: bool,
+    first: Vec<usize>,
+}
+
+/// One assignment of a [`Top`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rank {
+    /// It is optimal if the rank is proved. As there may be many long assignments, its solution is
+    /// only the variables that differ from the best, each with its state.
+    pub outcome: Outcome<Vec<(usize, usize)>>,
+    /// The natural log of its probability given the evidence, if that of the best is known.
+    pub log_posterior: Option<f64>,
+}
+
+impl Top {
+    /// The outcome of the first rank or else of the search for one, and the list.
+    pub(super) fn new(mut ranking: Ranking<'_>) -> (Outcome<Vec<usize>>, Self) {
+        let best = ranking.next();
+        let first = best.as_ref().and_then(Outcome::solution).cloned().unwrap_or_default();
+        let changes = |assignment: Vec<usize>| {
+            let states = assignment.into_iter().enumerate();
+            states.filter(|&(variable, state)| first[variable] != state).collect()
+        };
+        let mut ranks = Vec::new();
+        for outcome in best.clone().into_iter().chain(&mut ranking) {
+            ranks.push(Rank { outcome: outcome.map(changes), log_posterior: None });
+        }
+        let rest = ranking.rest();
+        let is_exhaustive = rest.is_some_and(|rest| rest.status() == Status::Infeasible);
+        let outcome = best.or_else(|| rest.cloned()).expect("at least one was asked for");
+        (outcome, Self { ranks, is_exhaustive, first })
+    }
+
+    /// Sets the posteriors from the log of the evidence's probability.
+    pub(super) fn condition(&mut self, log_z: f64) {
+        for rank in &mut self.ranks {
+            rank.log_posterior = rank.outcome.value().map(|log| (log.to_f64() - log_z).min(0.0));
+        }
+    }
+
+    /// The state of every variable in `rank`, which must be one of this list.
+    pub fn assignment(&self, rank: &Rank) -> Vec<usize> {
+        let mut assignment = self.first.clone();
+        for &(variable, state) in rank.changes() {
+            assignment[variable] = state;
+        }
+        assignment
+    }
+
+    pub(super) fn write(&self, f: &mut Formatter<'_>, model: &Model) -> fmt::Result {
+        let Some(best) = self.ranks.first() else { return Ok(()) };
+        let objective = model.objective();
+        let mut rows = vec![headings(objective, best.log_posterior.is_some())];
+        for (number, rank) in (1..).zip(&self.ranks) {
+            let Some(score) = rank.outcome.value() else { continue };
+            let doubt = if rank.is_proved() { "" } else { "?" };
+            let mut row = vec![format!("{number}{doubt}")];
+            if objective == Objective::LogProduct {
+                row.push(text::exponential(score.to_f64()));
+                row.extend(rank.log_posterior.map(text::exponential));
+            }
+            row.push(text::value(objective, score));
+            row.push(difference(model, rank.changes()));
+            rows.push(row);
+        }
+        writeln!(f)?;
+        write_columns(f, &rows)?;
+
+        let unproved = self.ranks.iter().find(|rank| !rank.is_proved());
+        match unproved.and_then(|rank| rank.outcome.bound()) {
+            Some(bound) => writeln!(
+                f,
+                "? Stopped before proving this rank. An assignment that is not listed may reach {}.",
+                text::value(objective, bound)
+            ),
+            None if self.is_exhaustive => writeln!(f, "There are no other solutions."),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Rank {
+    fn changes(&self) -> &[(usize, usize)] {
+        self.outcome.solution().map_or(&[], Vec::as_slice)
+    }
+
+    fn is_proved(&self) -> bool {
+        self.outcome.status() == Status::Optimal
+    }
+}
+
+fn headings(objective: Objective, has_posterior: bool) -> Vec<String> {
+    let mut headings = vec!["Rank"];
+    if objective == Objective::LogProduct {
+        headings.push("Probability");
+        if has_posterior {
+            headings.push("Posterior");
+        }
+        headings.push("Natural log");
+    } else {
+        headings.push(summary::value_label(objective));
+    }
+    headings.push("Difference from the best");
+    headings.into_iter().map(String::from).collect()
+}
+
+fn difference(model: &Model, changes: &[(usize, usize)]) -> String {
+    let shown = text::literals(model, changes.iter().copied().take(MOST_CHANGES));
+    match changes.len().saturating_sub(MOST_CHANGES) {
+        0 => shown,
+        rest => format!("{shown}, and {rest} more"),
+    }
+}
+
+/// Pads all columns but the last.
+fn write_columns(f: &mut Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
+    let last = rows[0].len() - 1;
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..last).map(width).collect();
+    for row in rows {
+        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}  "));
+        let line = padded.collect::<String>() + &row[last];
+        writeln!(f, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+mod json {
+    use nmrf_core::Objective;
+    use serde::ser::{Serialize, SerializeMap, Serializer};
+
+    use super::{Rank, Top};
+    use crate::report::json::{Array, Fields};
+
+    struct Solution<'a> {
+        top: &'a Top,
+        rank: &'a Rank,
+        objective: Objective,
+    }
+
+    impl Serialize for Solution<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut object = serializer.serialize_map(None)?;
+            object.enclosure(&self.rank.outcome, self.objective)?;
+            object.optional("posterior", self.rank.log_posterior.map(f64::exp))?;
+            object.serialize_entry("assignment", &self.top.assignment(self.rank))?;
+            object.end()
+        }
+    }
+
+    impl Top {
+        pub(in crate::report) fn add_to<F: Fields>(
+            &self,
+            object: &mut F,
+            objective: Objective,
+        ) -> Result<(), F::Error> {
+            let solutions = self.ranks.iter().map(|rank| Solution { top: self, rank, objective });
+            object.serialize_entry("solutions", &Array(solutions))?;
+            object.serialize_entry("exhaustive", &self.is_exhaustive)
+        }
+    }
+}
