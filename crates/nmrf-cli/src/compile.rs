@@ -1,18 +1,18 @@
 //! `nmrf compile`: a model's NMRF, as a weighted graph.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, anyhow, bail};
-use nmrf::compile::{CompileError, Compiled, Options, compile};
+use nmrf::Budget;
+use nmrf::compile::{CompileError, Options, compile};
 use nmrf::io::GraphFormat;
-use nmrf::{Budget, Model, Number};
-use serde::Serialize;
+use nmrf::report::{CompileReport, Seconds};
 
 use crate::model_args::ModelArgs;
-use crate::solve_args::{Seconds, with_megabytes};
-use crate::{ctrl_c, json, paths, text};
+use crate::output::{Output, print};
+use crate::solve_args::with_megabytes;
+use crate::{paths, signals};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,19 +31,7 @@ pub struct Args {
     memory_limit: usize,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    vertices: usize,
-    edges: usize,
-    /// The best score is the weight of a heaviest stable set plus this.
-    offset: f64,
-    /// A model with zeros or a cutoff has a solution exactly when a stable set weighs at least this.
-    feasible_from: Option<f64>,
-    /// The value, in the terms of the model's file, of a score of one.
-    value_per_score: f64,
-}
-
-pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     let is_piped = paths::is_standard(&args.out);
     let format = GraphFormat::from_path(&args.out).or(is_piped.then_some(GraphFormat::Dimacs));
     let format = format.with_context(|| {
@@ -63,66 +51,18 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         CompileError::Coarse { .. } => anyhow!("{}: {error}", args.model.model.display()),
         error => error.into(),
     })?;
-    let (graph, weights) = (nmrf.graph(), nmrf.weights());
-    let seconds = Seconds { read, solve: began.elapsed().as_secs_f64() - read };
-    let summary = Summary {
-        vertices: graph.vertex_count(),
-        edges: graph.edge_count(),
-        offset: nmrf.offset(),
-        feasible_from: nmrf.feasible_from(),
-        value_per_score: model.objective().value(Number::Integer(1)).to_f64(),
-    };
+    let mut report = CompileReport::new(&model, &nmrf);
+    report.seconds = Some(Seconds { read, solve: began.elapsed().as_secs_f64() - read });
 
-    ctrl_c::write_file(&args.out, |file| match format {
+    signals::write_file(&args.out, |file| match format {
         GraphFormat::Dimacs => {
-            nmrf::io::write_dimacs(file, graph, weights, &legend(&model, &nmrf, &summary))
+            let legend = CompileReport::legend(&model, &nmrf);
+            nmrf::io::write_dimacs(file, nmrf.graph(), nmrf.weights(), &legend)
         }
-        _ => nmrf::io::write_graph(file, format, graph, weights),
+        _ => nmrf::io::write_graph(file, format, nmrf.graph(), nmrf.weights()),
     })?;
     if is_piped {
         return Ok(());
     }
-    if args.json {
-        return Ok(json::write_line(out, summary, seconds)?);
-    }
-    text::field(out, "Vertices", summary.vertices)?;
-    text::field(out, "Edges", summary.edges)?;
-    Ok(meaning(&summary).into_iter().try_for_each(|line| writeln!(out, "{line}"))?)
-}
-
-fn meaning(summary: &Summary) -> Vec<String> {
-    let &Summary { offset, value_per_score: unit, .. } = summary;
-    let shift = match offset {
-        0.0 => String::new(),
-        ..0.0 => format!(" minus {}", -offset),
-        _ => format!(" plus {offset}"),
-    };
-    let score = format!("The best score is the weight of a heaviest stable set{shift}.");
-    let zeros = summary
-        .feasible_from
-        .map(|least| format!("If that weight is below {least}, there is no solution."));
-    let value = match unit {
-        1.0 => None,
-        -1.0 => Some("The cost is minus the score.".to_owned()),
-        ..0.0 => Some(format!("The cost is minus the score, in units of {}.", -unit)),
-        _ => Some(format!("The value is the score, in units of {unit}.")),
-    };
-    [score].into_iter().chain(zeros).chain(value).collect()
-}
-
-/// What it takes to read an assignment from a stable set.
-fn legend(model: &Model, nmrf: &Compiled, summary: &Summary) -> Vec<String> {
-    let name = |(variable, state)| {
-        format!(" {}={}", model.variable_label(variable), model.state_label(variable, state))
-    };
-    let mut lines = meaning(summary);
-    lines.push("A variable that no chosen vertex names takes its default state.".to_owned());
-    lines.push(format!(
-        "defaults:{}",
-        nmrf.decode(&[]).into_iter().enumerate().map(name).collect::<String>()
-    ));
-    lines.extend((0..summary.vertices).map(|vertex| {
-        format!("vertex {}:{}", vertex + 1, nmrf.literals(vertex).map(name).collect::<String>())
-    }));
-    lines
+    Ok(print(out, &report, args.json)?)
 }

@@ -9,7 +9,7 @@ use nmrf::io::{GraphFormat, Graphs, ModelOptions, TableOrder, WeightedGraph};
 use nmrf::{Budget, Weights};
 
 use crate::format::Format;
-use crate::{ctrl_c, note, paths};
+use crate::{note, paths, signals};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,10 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 .with_table_order(args.table_order)
                 .with_budget(budget);
             let model = nmrf::io::read_model(&args.input, &options)?;
-            let changes = ctrl_c::watch_draft(|note| {
-                nmrf::io::write_model_noting_draft(&args.output, &model, Some(to), note)
-            })?;
-            for change in changes {
+            for change in signals::write_model(&args.output, &model, to)? {
                 note(format_args!("note: {change}"));
             }
             Ok(())
@@ -95,7 +92,7 @@ pub fn write_graphs(
     };
     // A fault of the input must abandon the output, yet not be reported under the output's name.
     let mut fault = None;
-    let written = ctrl_c::write_file(output, |file| {
+    let written = signals::write_file(output, |file| {
         for written in 0.. {
             let abandon = |error| {
                 fault = Some(error);

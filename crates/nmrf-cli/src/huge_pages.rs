@@ -32,6 +32,7 @@ fn advise(block: *mut u8, size: usize) -> *mut u8 {
 fn run_out() -> ! {
     const MESSAGE: &[u8] =
         b"error: out of memory; a lower --memory-limit makes the solver use less\n";
+    crate::signals::discard_without_waiting();
     // SAFETY: the pointer and the length are those of a constant. Neither call allocates.
     unsafe {
         libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());

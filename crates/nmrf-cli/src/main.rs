@@ -3,26 +3,27 @@
 mod check;
 mod compile;
 mod convert;
-mod ctrl_c;
 mod explain;
 mod format;
 mod graph;
 #[cfg(target_os = "linux")]
 mod huge_pages;
-mod json;
 mod map;
 mod marginals;
 mod method_args;
 mod model_args;
+mod output;
 mod paths;
 mod proof_args;
+mod samples;
+mod signals;
 mod solve_args;
-mod text;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use output::Output;
 
 /// Finds the most probable assignment of a discrete graphical model, and proves it.
 #[derive(Parser)]
@@ -54,10 +55,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = Output::new(io::stdout());
     let mut code = ExitCode::SUCCESS;
     let result = match Cli::try_parse() {
-        Ok(cli) => run(cli.command, &mut out).map(|own| code = own),
+        Ok(cli) => run(cli.command, &mut out).map(|status| code = status),
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         // `exit` would hide a failure to print the help or the version.
         Err(help) => help.print().map_err(Into::into),
@@ -73,7 +74,8 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+fn run(command: Command, out: &mut Output) -> anyhow::Result<ExitCode> {
+    signals::listen()?;
     match command {
         Command::Map(args) => map::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
@@ -87,7 +89,7 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn completions(shell: clap_complete::Shell, out: &mut impl Write) -> anyhow::Result<()> {
+fn completions(shell: clap_complete::Shell, out: &mut Output) -> anyhow::Result<()> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "nmrf", &mut script);

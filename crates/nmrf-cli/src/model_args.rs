@@ -47,7 +47,7 @@ impl ModelArgs {
         began: Instant,
     ) -> anyhow::Result<(Model, Vec<Evidence>, Session)> {
         let (model, samples) = self.read(solve.limits(began))?;
-        let session = Session { objective: Some(model.objective()), ..solve.start(began)? };
+        let session = Session { objective: Some(model.objective()), ..solve.start(began) };
         Ok((model, samples, session))
     }
 

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 
+use crate::signals;
+
 /// Checks that each of `outputs` can be written, and would replace neither an input nor another output.
 pub fn check<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -18,7 +20,7 @@ pub fn check<'a>(
     let source = |path: &Path| place(if is_standard(path) { "/dev/stdin".as_ref() } else { path });
     let mut written = Vec::new();
     for output in outputs.into_iter().filter(|path| !is_standard(path)) {
-        nmrf::io::check_writable(output)?;
+        signals::check_writable(output)?;
         let Some(target) = place(output) else { continue };
         let name = output.display();
         if inputs.iter().any(|input| source(input).as_ref() == Some(&target)) {
@@ -35,10 +37,15 @@ pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether both paths lead to one file.
+pub fn are_same(first: &Path, second: &Path) -> bool {
+    place(first).is_some_and(|file| Some(file) == place(second))
+}
+
 /// Where the file at `path` is or would be. Devices and pipes have no place, as nothing replaces them.
 fn place(path: &Path) -> Option<PathBuf> {
     if path.exists() {
-        return path.canonicalize().ok().filter(|own| own.is_file());
+        return path.canonicalize().ok().filter(|place| place.is_file());
     }
     let path = std::path::absolute(path).ok()?;
     Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))

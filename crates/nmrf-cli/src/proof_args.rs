@@ -7,7 +7,7 @@ use nmrf::mwss::Method;
 use nmrf::proof::Proof;
 
 use crate::format::Format;
-use crate::{ctrl_c, paths};
+use crate::{paths, signals};
 
 #[derive(clap::Args)]
 pub struct ProofArgs {
@@ -40,6 +40,6 @@ impl ProofArgs {
 
     pub fn write(&self, proof: Option<Proof>) -> anyhow::Result<()> {
         let Some((path, proof)) = self.proof.as_ref().zip(proof) else { return Ok(()) };
-        ctrl_c::write_file(path, |file| proof.write(file))
+        signals::write_file(path, |file| proof.write(file))
     }
 }

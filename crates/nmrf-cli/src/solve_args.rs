@@ -1,11 +1,12 @@
-//! The flags of every solving command, and the budget, Ctrl-C handling and progress line that they set up.
+//! The flags of every solving command, and the budget, stop on a signal and progress line that they set up.
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use nmrf::{Budget, Interrupt, Number, Objective, Progress};
+use nmrf::report::{Seconds, describe_progress};
+use nmrf::{Budget, Interrupt, Objective};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solving")]
@@ -35,8 +36,10 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// `budget` with this much memory, if any is given.
 pub fn with_megabytes(budget: Budget, megabytes: Option<usize>) -> Budget {
-    let bytes = megabytes.map(|megabytes| megabytes.saturating_mul(1 << 20));
-    bytes.into_iter().fold(budget, Budget::with_memory_limit)
+    match megabytes {
+        Some(megabytes) => budget.with_memory_limit(megabytes.saturating_mul(1 << 20)),
+        None => budget,
+    }
 }
 
 impl SolveArgs {
@@ -50,16 +53,16 @@ impl SolveArgs {
     }
 
     /// Starts the solving phase of a command that began at `began`. Call it once, after reading:
-    /// until then there is no answer to print, so Ctrl-C should simply end the program.
-    pub fn start(&self, began: Instant) -> anyhow::Result<Session> {
+    /// until then there is no answer to print, so a signal should simply end the program.
+    pub fn start(&self, began: Instant) -> Session {
         let interrupt = Interrupt::default();
         let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
         let budget = self.limits(began).with_interrupt(interrupt.clone()).with_threads(threads);
-        crate::ctrl_c::stop_with(interrupt)?;
-        Ok(Session { budget, read: began.elapsed(), objective: None })
+        crate::signals::stop_with(interrupt);
+        Session { budget, read: began.elapsed(), objective: None }
     }
 }
 
@@ -71,13 +74,6 @@ pub struct Session {
     pub objective: Option<Objective>,
 }
 
-/// How long a command took to read, and to solve.
-#[derive(Clone, Copy, serde::Serialize)]
-pub struct Seconds {
-    pub read: f64,
-    pub solve: f64,
-}
-
 impl Session {
     /// Times `solve`, and shows its progress on standard error if that is a terminal.
     pub fn solve<T>(&self, solve: impl FnOnce(&Budget) -> T) -> (T, Seconds) {
@@ -85,20 +81,18 @@ impl Session {
         let line = io::stderr().is_terminal().then(progress_line);
         if let Some(line) = line.clone() {
             let objective = self.objective;
-            budget = budget
-                .with_progress(move |progress| line.set_message(describe(progress, objective)));
+            budget = budget.with_progress(move |progress| {
+                line.set_message(describe_progress(progress, objective))
+            });
         }
         let start = Instant::now();
         let result = solve(&budget);
         let seconds =
             Seconds { read: self.read.as_secs_f64(), solve: start.elapsed().as_secs_f64() };
-        line.inspect(ProgressBar::finish_and_clear);
+        if let Some(line) = line {
+            line.finish_and_clear();
+        }
         (result, seconds)
-    }
-
-    /// Like [`solve`](Self::solve), for the first of `tasks` that share the time that is left.
-    pub fn solve_share<T>(&self, tasks: usize, solve: impl FnOnce(&Budget) -> T) -> (T, Seconds) {
-        self.solve(|budget| solve(&budget.share(1.0 / tasks as f64)))
     }
 }
 
@@ -108,18 +102,4 @@ fn progress_line() -> ProgressBar {
     let line = ProgressBar::new_spinner().with_style(style).with_message("solving");
     line.enable_steady_tick(Duration::from_millis(100));
     line
-}
-
-fn describe(Progress { value, bound }: Progress, objective: Option<Objective>) -> String {
-    let own = |score| objective.unwrap_or_default().value(Number::Real(score)).to_f64();
-    let bound = own(bound);
-    match value.map(own) {
-        Some(value) => {
-            format!(
-                "best {value:.6}  bound {bound:.6}  gap {}",
-                crate::text::gap(objective, value, bound)
-            )
-        }
-        None => format!("no solution yet  bound {bound:.6}"),
-    }
 }

@@ -1,13 +1,11 @@
 //! `nmrf graph clique`: a maximum weight clique.
 
-use std::io::Write;
-
 use nmrf::mwss::clique;
+use nmrf::report::VertexSetReport;
 
 use super::input::GraphArgs;
-use super::vertices::answer;
+use crate::output::{Output, print};
 use crate::solve_args::SolveArgs;
-use crate::text::Ending;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,10 +15,12 @@ pub struct Args {
     solve: SolveArgs,
 }
 
-pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     args.graph.for_each(&args.solve, out, |job, out| {
         let (graph, weights) = (&job.input.graph, &job.input.weights);
         let (outcome, seconds) = job.solve(|budget| clique(graph, weights, budget));
-        Ok(answer(out, job, &args.solve, (&outcome, Ending::Stopped), None, seconds)?)
+        let mut report = VertexSetReport::new(outcome, job.input.first_vertex);
+        report.seconds = Some(seconds);
+        Ok(print(out, &report, args.solve.json)?)
     })
 }

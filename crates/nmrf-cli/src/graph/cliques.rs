@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 
 use nmrf::Budget;
 use nmrf::graph::{CliqueCount, Graph, count_maximal_cliques, maximal_cliques};
-use serde::Serialize;
+use nmrf::report::CliqueCountReport;
 
 use super::input::{GraphArgs, Job};
-use crate::solve_args::{Seconds, SolveArgs};
-use crate::{note, text};
+use crate::note;
+use crate::output::{Output, print};
+use crate::solve_args::SolveArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,14 +26,7 @@ pub struct Args {
     solve: SolveArgs,
 }
 
-#[derive(Serialize)]
-struct Totals {
-    value: u64,
-    complete: bool,
-    seconds: Seconds,
-}
-
-pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     args.graph.for_each(&args.solve, out, |job, out| {
         let graph = &job.input.graph;
         let (count, seconds) = match (args.count, args.limit) {
@@ -40,28 +34,25 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             (true, None) => job.solve(|budget| Ok(count_maximal_cliques(graph, budget))),
             (true, limit) => job.solve(|budget| visit_up_to(graph, limit, budget, |_| Ok(()))),
         };
-        let CliqueCount { value, is_finished: complete } = count?;
-        if args.solve.json {
+        let mut report = CliqueCountReport::new(count?);
+        if args.solve.json || !job.is_one_of_many {
+            report.seconds = Some(seconds);
+        }
+        if args.count {
+            print(out, &report, args.solve.json)?;
+        } else if args.solve.json {
             // The cliques have been streamed into the start of the same object.
-            let totals = serde_json::to_string(&Totals { value, complete, seconds })?;
-            writeln!(out, "{}", &totals[usize::from(!args.count)..])?;
-        } else if args.count {
-            let (before, after) =
-                if complete { ("", "") } else { ("at least ", ": stopped early") };
-            text::field(out, "Cliques", format_args!("{before}{value} maximal{after}"))?;
-            if !job.is_one_of_many {
-                text::times(out, seconds)?;
-            }
-        } else if !complete {
+            writeln!(out, "{}", &serde_json::to_string(&report)?[1..])?;
+        } else if !report.complete {
             out.flush()?;
-            note(format_args!("note: stopped after {value} cliques"));
+            note(format_args!("note: stopped after {} cliques", report.value));
         }
         Ok(())
     })
 }
 
 /// Prints each clique in ascending order: as a line, or as an item of the JSON field `cliques`.
-fn list(args: &Args, job: &Job, budget: &Budget, out: &mut impl Write) -> io::Result<CliqueCount> {
+fn list(args: &Args, job: &Job, budget: &Budget, out: &mut Output) -> io::Result<CliqueCount> {
     let [start, mut open, between, close, end] = match args.solve.json {
         true => [r#"{"cliques":["#, "[", ",", "]", "],"],
         false => ["", "", " ", "\n", ""],

@@ -8,7 +8,7 @@ use nmrf::graph::Graph;
 use nmrf::io::{GraphFormat, WeightedGraph};
 
 use super::input::GraphArgs;
-use crate::paths;
+use crate::{paths, signals};
 
 /// The most edges that a derived graph may have: 4 GB in memory.
 const EDGE_LIMIT: usize = 500_000_000;
@@ -42,7 +42,7 @@ fn check_size(name: &str, edges: usize) -> anyhow::Result<()> {
 }
 
 pub fn run(args: &Args, derive: fn(WeightedGraph) -> Derived) -> anyhow::Result<()> {
-    nmrf::io::check_writable(&args.output)?;
+    signals::check_writable(&args.output)?;
     let mut graphs = args.graph.open()?;
     let inherited = paths::is_standard(&args.output).then(|| graphs.format());
     let format =

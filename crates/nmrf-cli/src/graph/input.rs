@@ -6,9 +6,11 @@ use std::time::Instant;
 
 use nmrf::Budget;
 use nmrf::io::{GraphFormat, Graphs, WeightedGraph};
+use nmrf::report::Seconds;
 
-use crate::note;
-use crate::solve_args::{Seconds, Session, SolveArgs};
+use crate::output::Output;
+use crate::solve_args::{Session, SolveArgs};
+use crate::{note, signals};
 
 #[derive(clap::Args)]
 pub struct GraphArgs {
@@ -52,20 +54,21 @@ impl GraphArgs {
     }
 
     /// Calls `answer` for each graph as it is read, until the budget that they share runs out.
-    pub fn for_each<W: Write>(
+    pub fn for_each(
         &self,
         solve: &SolveArgs,
-        out: &mut W,
-        mut answer: impl FnMut(&Job, &mut W) -> anyhow::Result<()>,
+        out: &mut Output,
+        mut answer: impl FnMut(&Job, &mut Output) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut began = Instant::now();
-        let graphs = self.open()?.with_budget(&solve.limits(began));
+        let mut graphs = self.open()?.with_budget(&solve.limits(began));
         let (is_one_of_many, mut session) = (graphs.format().holds_many(), None::<Session>);
         let mut flushed = began;
-        for (index, input) in graphs.enumerate() {
+        for index in 0_usize.. {
+            let Some(input) = signals::while_reading(out, || graphs.next()) else { break };
             let input = input?;
             let session = match &mut session {
-                None => session.insert(solve.start(began)?),
+                None => session.insert(solve.start(began)),
                 Some(session) if session.budget.is_exhausted() => {
                     note(format_args!("note: stopped before graph {}", index + 1));
                     break;

@@ -8,9 +8,8 @@ mod input;
 mod perfect;
 mod stable;
 mod theta;
-mod vertices;
 
-use std::io::Write;
+use crate::output::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,7 +31,7 @@ pub enum Command {
     Line(derive::Args),
 }
 
-pub fn run(command: &Command, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(command: &Command, out: &mut Output) -> anyhow::Result<()> {
     match command {
         Command::Perfect(args) => perfect::run(args, out),
         Command::Stable(args) => stable::run(args, out),

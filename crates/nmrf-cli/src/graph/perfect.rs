@@ -1,16 +1,11 @@
 //! `nmrf graph perfect`: Berge recognition.
 
-use std::io::{self, Write};
-
-use nmrf::graph::{Hole, HoleKind, Perfection, Reason, polynomial, recognize};
-use serde::Serialize;
+use nmrf::graph::{polynomial, recognize};
+use nmrf::report::PerfectionReport;
 
 use super::input::GraphArgs;
+use crate::output::{Output, print};
 use crate::solve_args::SolveArgs;
-use crate::{json, text};
-
-/// A reason for people stops after a screenful.
-const MOST_STEPS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,74 +26,16 @@ enum Method {
     Polynomial,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    perfect: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a Reason>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    witness: Option<&'a Hole>,
-}
-
-pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     args.graph.for_each(&args.solve, out, |job, out| {
         let (answer, seconds) = job.solve(|budget| match args.method {
             Method::Auto => recognize(&job.input.graph, budget),
             Method::Polynomial => polynomial::recognize(&job.input.graph, budget),
         });
-        let answer = answer.map(|vertex| vertex + job.input.first_vertex);
-        if args.solve.json {
-            let (reason, witness) = match &answer {
-                Perfection::Perfect(reason) => (Some(reason), None),
-                Perfection::Imperfect(hole) => (None, Some(hole)),
-                Perfection::Unknown => (None, None),
-            };
-            json::write_line(
-                out,
-                Answer { perfect: answer.is_perfect(), reason, witness },
-                seconds,
-            )?;
-        } else {
-            describe(out, &answer)?;
-            if !job.is_one_of_many {
-                text::times(out, seconds)?;
-            }
+        let mut report = PerfectionReport::new(answer, job.input.first_vertex);
+        if args.solve.json || !job.is_one_of_many {
+            report.seconds = Some(seconds);
         }
-        Ok(())
+        Ok(print(out, &report, args.solve.json)?)
     })
-}
-
-fn describe(out: &mut impl Write, answer: &Perfection) -> io::Result<()> {
-    match answer {
-        Perfection::Perfect(reason) => {
-            text::field(out, "Perfect", "yes")?;
-            for (at, line) in reason.to_string().lines().take(MOST_STEPS).enumerate() {
-                text::field(out, if at == 0 { "Reason" } else { "" }, line)?;
-            }
-            match reason.steps.len().saturating_sub(MOST_STEPS) {
-                0 => Ok(()),
-                more => {
-                    text::field(out, "", format_args!("and {more} more; --json gives every step"))
-                }
-            }
-        }
-        Perfection::Imperfect(Hole { kind, vertices }) => {
-            let (name, pairs) = match kind {
-                HoleKind::Hole => ("hole", "adjacent"),
-                HoleKind::Antihole => ("antihole", "non-adjacent"),
-            };
-            let length = vertices.len();
-            text::field(
-                out,
-                "Perfect",
-                format_args!("no: it has an odd {name} of {length} vertices"),
-            )?;
-            let cycle: Vec<_> = vertices.iter().map(usize::to_string).collect();
-            let cycle = cycle.join(" ");
-            text::field(out, "Witness", format_args!("{cycle} (only consecutive ones are {pairs})"))
-        }
-        Perfection::Unknown => {
-            text::field(out, "Perfect", "unknown: time or memory ran out before a verdict")
-        }
-    }
 }

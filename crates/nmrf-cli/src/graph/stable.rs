@@ -1,17 +1,15 @@
 //! `nmrf graph stable`: a maximum weight stable set.
 
-use std::io::Write;
-
 use anyhow::ensure;
 use nmrf::mwss::{Method, stable_set, stable_set_of_most_vertices};
+use nmrf::report::{Ending, VertexSetReport};
 
 use super::input::GraphArgs;
-use super::vertices::answer;
 use crate::method_args::MethodArgs;
+use crate::output::{Output, print};
 use crate::paths;
 use crate::proof_args::ProofArgs;
 use crate::solve_args::SolveArgs;
-use crate::text::Ending;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +26,7 @@ pub struct Args {
     solve: SolveArgs,
 }
 
-pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     let options = args.method.options()?;
     ensure!(
         !args.most_vertices || options.method == Method::Auto,
@@ -42,8 +40,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
         let (graph, weights) = (&job.input.graph, &job.input.weights);
         let (found, seconds) = job.solve(|budget| {
             if args.proof.is_wanted() {
-                let (outcome, own) = nmrf::stable_set_with_proof(graph, weights, budget)?;
-                proof = Some(own);
+                let (outcome, argument) = nmrf::stable_set_with_proof(graph, weights, budget)?;
+                proof = Some(argument);
                 return Ok((outcome, None));
             }
             if args.most_vertices {
@@ -53,8 +51,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
             anyhow::Ok((stable_set(graph, weights, &options, budget)?, None))
         });
         let (outcome, most_vertices) = found?;
-        let ending = Ending::of(options.method, job.budget());
-        Ok(answer(out, job, &args.solve, (&outcome, ending), most_vertices, seconds)?)
+        let mut report = VertexSetReport::new(outcome, job.input.first_vertex);
+        report.ending = Ending::of(options.method, job.budget());
+        report.has_most_vertices = most_vertices;
+        report.seconds = Some(seconds);
+        Ok(print(out, &report, args.solve.json)?)
     });
     let is_missing = args.proof.is_wanted() && proof.is_none();
     args.proof.write(proof).and(printed)?;

@@ -1,4 +1,4 @@
-//! No slip on the command line, and no interrupt, costs the user a file or leaves one behind.
+//! No slip on the command line costs the user a file or leaves one behind.
 
 use crate::program::Folder;
 
@@ -73,22 +73,4 @@ fn a_full_disk_is_an_error_even_for_the_help() {
         assert!(output.stderr.starts_with(b"error: standard output: "), "{run}");
     }
     assert!(folder.transcript("--help").ends_with("[exit 0]\n"));
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_during_a_write_leaves_no_draft() {
-    use std::io::Write;
-
-    let folder = Folder::with(&FILES);
-    let mut command = folder.command("convert - none.g6 --format g6");
-    let mut child = command.stdin(std::process::Stdio::piped()).spawn().unwrap();
-    // The input stays open, so the write cannot end. It is more than a pipe and the buffers hold.
-    let mut input = child.stdin.take().unwrap();
-    input.write_all("Dhc\n".repeat(1 << 18).as_bytes()).unwrap();
-    assert_eq!(folder.path(".").read_dir().unwrap().count(), FILES.len() + 1);
-    let kill = format!("kill -INT {}", child.id());
-    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_untouched(&folder);
 }

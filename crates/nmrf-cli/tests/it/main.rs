@@ -12,4 +12,7 @@ mod marginals;
 mod methods;
 mod program;
 mod queries;
+mod samples;
+#[cfg(target_os = "linux")]
+mod signals;
 mod stable;

@@ -15,8 +15,9 @@ const BEGIN: &[u8] = b"-BEGIN-";
 /// Reads assignments of `model`, of which there is at least one.
 ///
 /// A UAI result file, as [`write_mpe`](crate::write_mpe) writes it, has one for each sample of
-/// evidence. Only what follows its last `-BEGIN-` counts. A file that does not start with `MPE` or
-/// `MAP` is read as toulbar2 writes solutions, and the best of those is returned.
+/// evidence, which is empty if the sample had no solution. Only what follows its last `-BEGIN-`
+/// counts. A file that does not start with `MPE` or `MAP` is read as toulbar2 writes solutions, and
+/// the best of those is returned.
 ///
 /// The file is decompressed if its name ends in `.gz`, `.xz` or `.bz2`. `-` is standard input.
 ///
@@ -30,11 +31,29 @@ pub fn read_mpe(path: impl AsRef<Path>, model: &Model) -> Result<Vec<Vec<usize>>
         return Ok(vec![solution::read_best(&mut scanner, model)?]);
     }
     let tokens = read_last_answer(&mut scanner)?;
-    let length = model.variable_count() + 1;
-    let is_counted =
-        tokens.len() > 1 && tokens[0].value.checked_mul(length) == Some(tokens.len() - 1);
-    let rows = if is_counted { tokens[1..].chunks(length).collect() } else { vec![&tokens[..]] };
-    rows.into_iter().map(|row| assignment(&scanner, row, model)).collect()
+    let Some(rows) = counted_rows(&tokens, model.variable_count()) else {
+        return Ok(vec![assignment(&scanner, &tokens, model)?]);
+    };
+    let read = |row: &[Token]| match row {
+        [Token { value: 0, .. }] => Ok(Vec::new()),
+        _ => assignment(&scanner, row, model),
+    };
+    rows.into_iter().map(read).collect()
+}
+
+/// The rows, if `tokens` are their number and then each of them: a whole assignment, or a lone 0.
+fn counted_rows(tokens: &[Token], variables: usize) -> Option<Vec<&[Token]>> {
+    // One assignment of zeros would also pass for as many empty rows.
+    if tokens.len() <= variables + 1 {
+        return None;
+    }
+    let mut rest = &tokens[1..];
+    let mut rows = Vec::new();
+    while let Some(length) = rest.first() {
+        let states = if length.value == 0 { 0 } else { variables };
+        rows.push(rest.split_off(..=states)?);
+    }
+    (rows.len() == tokens[0].value).then_some(rows)
 }
 
 fn is_task(word: &[u8]) -> bool {

@@ -1,0 +1,151 @@
+//! `nmrf map`: the most probable assignment.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::ensure;
+use nmrf::mwss::Method;
+use nmrf::proof::Proof;
+use nmrf::report::MapReport;
+use nmrf::{Budget, Evidence, Model, Options};
+
+use crate::method_args::MethodArgs;
+use crate::model_args::ModelArgs;
+use crate::output::Output;
+use crate::paths;
+use crate::proof_args::ProofArgs;
+use crate::samples::{Samples, write_results};
+use crate::solve_args::{Session, SolveArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// List the K best assignments in order, each as its difference from the best
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true, conflicts_with = "proof")]
+    top: Option<u32>,
+    /// Start from the assignment in a UAI result file, such as --output writes, or in a solution file of toulbar2
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Also write the assignment as a UAI result file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    proof: ProofArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    solve: SolveArgs,
+}
+
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
+    let began = Instant::now();
+    let method = args.method.options()?;
+    ensure!(
+        method.method == Method::Auto || (args.top.is_none() && args.start.is_none()),
+        "--top and --start need --method auto"
+    );
+    paths::check(args.model.paths(), args.output.iter().chain(&args.proof.proof))?;
+    // The answer may replace the start, so that one run goes on from the last.
+    paths::check(args.model.paths().chain(&args.start), &args.proof.proof)?;
+    args.proof.prepare(method.method)?;
+    let (model, all_evidence) = args.model.read(args.solve.limits(began))?;
+    let count = all_evidence.len();
+    ensure!(!args.proof.is_wanted() || count == 1, "--proof needs one sample of evidence");
+    let starts = args.read_starts(&model, count)?;
+    let keeps_starts = starts.len() == count && args.replaces_start();
+
+    let session = Session { objective: Some(model.objective()), ..args.solve.start(began) };
+    let mut samples = Samples::new(&session, &model, count, args.solve.json);
+    let mut assignments = Vec::new();
+    let mut proof = None;
+    for (index, evidence) in all_evidence.iter().enumerate() {
+        let start = &starts[index % starts.len()];
+        let (answer, seconds) =
+            samples.solve(index, |budget| args.answer(&model, evidence, &method, start, budget));
+        let is_skipped = answer.is_none();
+        let mut report;
+        (report, proof) = match answer {
+            Some(answer) => answer?,
+            None => (MapReport::unanswered(&model, evidence, args.top.is_some()), None),
+        };
+        report.seconds = Some(seconds);
+        samples.print(out, index, &report);
+        if is_skipped && keeps_starts {
+            assignments.push(start.clone());
+        } else if args.output.is_some() {
+            assignments.push(report.outcome.into_solution());
+        } else if !samples.can_print() {
+            break;
+        }
+    }
+    // The assignments go first, as a proof may take long enough for a scheduler to lose patience.
+    let written = args.write_output(&assignments);
+    let proved = args.proof.write(proof);
+    let printed = samples.finish();
+    written.and(proved)?;
+    Ok(printed?)
+}
+
+impl Args {
+    /// The start for all of the `samples` of evidence, or for each in turn.
+    fn read_starts(
+        &self,
+        model: &Model,
+        samples: usize,
+    ) -> anyhow::Result<Vec<Option<Vec<usize>>>> {
+        let Some(path) = &self.start else { return Ok(vec![None]) };
+        let starts = nmrf::io::read_mpe(path, model)?;
+        ensure!(
+            starts.len() == 1 || starts.len() == samples,
+            "{}: expected one assignment, or one for each of the {samples} samples of evidence; found {}",
+            path.display(),
+            starts.len()
+        );
+        let is_given = |start: &Vec<usize>| start.len() == model.variable_count();
+        Ok(starts.into_iter().map(|start| Some(start).filter(is_given)).collect())
+    }
+
+    fn replaces_start(&self) -> bool {
+        match (&self.start, &self.output) {
+            (Some(start), Some(output)) => paths::are_same(start, output),
+            _ => false,
+        }
+    }
+
+    fn answer<'a>(
+        &self,
+        model: &'a Model,
+        evidence: &'a Evidence,
+        method: &nmrf::mwss::Options,
+        start: &Option<Vec<usize>>,
+        budget: &Budget,
+    ) -> anyhow::Result<(MapReport<'a>, Option<Proof>)> {
+        let options = match start {
+            Some(start) => Options::default().with_start(start),
+            None => Options::default(),
+        };
+        if method.method != Method::Auto {
+            Ok((MapReport::by_stable_set(model, evidence, method, budget)?, None))
+        } else if let Some(count) = self.top {
+            Ok((MapReport::top(model, evidence, count as usize, &options, budget), None))
+        } else if self.proof.is_wanted() {
+            let (report, proof) = MapReport::with_proof(model, evidence, &options, budget);
+            Ok((report, Some(proof)))
+        } else {
+            Ok((MapReport::best(model, evidence, &options, budget), None))
+        }
+    }
+
+    fn write_output(&self, assignments: &[Option<Vec<usize>>]) -> anyhow::Result<()> {
+        let Some(path) = &self.output else { return Ok(()) };
+        let missing = assignments.iter().filter(|assignment| assignment.is_none()).count();
+        let lines: Vec<&[usize]> = assignments
+            .iter()
+            .map(|assignment| assignment.as_deref().unwrap_or_default())
+            .collect();
+        write_results(path, lines.len(), missing, "a solution is missing", |file| {
+            nmrf::io::write_mpe(file, &lines)
+        })
+    }
+}
