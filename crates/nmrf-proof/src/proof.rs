@@ -22,23 +22,27 @@ impl Proof {
         quantization: &Quantization,
         (bound, mut steps): (Weight, Log),
     ) -> Self {
-        let list = |numbers: &mut dyn Iterator<Item = usize>| -> String {
-            numbers.map(|number| format!(" {number}")).collect()
-        };
-        let mut lines = vec![
-            format!("nmrf-proof {VERSION}"),
-            format!("model {} {}", model.variable_count(), model.factor_count()),
-            format!("evidence{}", list(&mut evidence.iter().flat_map(<[usize; 2]>::from))),
-            format!("rounding {} {:e}", quantization.scale().exponent(), quantization.reach()),
-            format!("claim {}", outcome.status()),
-        ];
-        lines.extend(outcome.bound().map(|_| format!("at-most {bound}")));
+        let mut head = format!("nmrf-proof {VERSION}");
+        head += &format!("\nmodel {} {}", model.variable_count(), model.factor_count());
+        head += "\nevidence";
+        for (variable, state) in evidence.iter() {
+            head += &format!(" {variable} {state}");
+        }
+        let exponent = quantization.scale().exponent();
+        head += &format!("\nrounding {exponent} {:e}", quantization.reach());
+        head += &format!("\nclaim {}", outcome.status());
+        if outcome.bound().is_some() {
+            head += &format!("\nat-most {bound}");
+        }
         if let Some(solution) = outcome.solution() {
-            lines.push(format!("solution{}", list(&mut solution.iter().copied())));
-            lines.push(format!("value {:e}", model.score(solution)));
+            head += "\nsolution";
+            for state in solution {
+                head += &format!(" {state}");
+            }
+            head += &format!("\nvalue {:e}", model.score(solution));
         }
         steps.end();
-        Self { head: lines.join("\n"), steps }
+        Self { head, steps }
     }
 
     /// Writes the proof as text.
@@ -46,7 +50,10 @@ impl Proof {
     /// # Errors
     /// If the writer fails.
     pub fn write(&self, mut output: impl Write) -> io::Result<()> {
-        self.text().into_iter().try_for_each(|text| output.write_all(text))
+        for text in self.text() {
+            output.write_all(text)?;
+        }
+        Ok(())
     }
 
     /// The text that [`write`](Self::write) writes.

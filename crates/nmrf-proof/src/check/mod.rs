@@ -1,29 +1,55 @@
 //! The checker. It takes the model, the evidence and the text of the proof, and calls no solver.
+//!
+//! `rounding` turns the model into a *problem* in integers. `steps` replays the proof on that problem,
+//! which gives a bound. `verdict` says what the bound means for the model.
+//!
+//! # The invariant
+//!
+//! An assignment of a problem *counts* if all its states are alive and none of its table entries is
+//! forbidden. Before and after every step:
+//!
+//! 1. **Nothing is lost.** The optimum of the problem that the steps began with is at most `dropped`,
+//!    or at most the score of some assignment that counts.
+//! 2. **The total is a bound.** No assignment that counts scores more than `Problem::bound`.
+//! 3. **Without shifts, no score is positive**, every factor's `top` is zero, and the total is at most
+//!    `HIGHEST`. An assignment with a score below `LOWEST` is then below `HOPELESS`, and `dropped`
+//!    never is. So a step that has no shifts to deal with may forbid such a score.
+//!
+//! By 1 and 2, the higher of `dropped` and the total bounds the optimum, whatever the steps were.
+//! Each step says why it keeps the invariant. Raising a score always keeps 1, so sums may stop falling
+//! at `FORBIDDEN`. `score` says why none overflows.
 
 mod buckets;
 mod cuts;
 mod graph;
-mod problem;
-mod reader;
+mod head;
+pub(crate) mod problem;
+pub(crate) mod reader;
 mod reduce;
-mod rounding;
+pub(crate) mod rounding;
+mod rows;
+pub(crate) mod score;
 mod search;
-mod steps;
-mod table;
+mod shifts;
+pub(crate) mod steps;
+pub(crate) mod table;
+pub(crate) mod verdict;
 
 use std::io::BufRead;
 
-use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Route, Status, Step};
+use nmrf_core::{Budget, Evidence, Model, Outcome};
 
-use crate::{CheckError, VERSION};
-use reader::{Checked, Reader};
-use rounding::Rounding;
-use table::Score;
+use crate::CheckError;
+use reader::Reader;
+use score::Score;
 
 /// Replays `proof` on `model` and `evidence`, and returns the outcome that it establishes.
 ///
-/// Nothing in the proof is trusted. The time is about that of one pass over the tables for each
-/// step that rewrites them, plus that of the eliminations and lemmas that the proof asks for.
+/// Nothing in the proof is trusted. Read the status from the outcome: a proof that claims an optimum
+/// at too coarse a scale establishes only a bound.
+///
+/// A short proof can ask for a long check, as eliminations and lemmas are done again here and take
+/// exponential time at worst. The `budget` limits that.
 ///
 /// # Errors
 /// If the proof does not establish its claim, cannot be read, or needs more than the budget.
@@ -39,117 +65,14 @@ pub fn check(
     // The solver had its memory besides its own copies of the model.
     let room = budget.memory() / size_of::<Score>() + model.bytes() + (1 << 16);
     let reader = &mut Reader::new(&mut proof, budget.meter(), room);
-    read_subject(model, evidence, reader)?;
+
+    head::read_subject(model, evidence, reader)?;
     reader.expect("rounding")?;
     let (problem, rounding) = rounding::round(model, evidence, reader)?;
-    reader.expect("claim")?;
-    let word = reader.word().to_ascii_lowercase();
-    let statuses = [Status::Optimal, Status::Feasible, Status::Unknown, Status::Infeasible];
-    let Some(claim) = statuses.into_iter().find(|own| own.to_string().as_bytes() == word) else {
-        return reader.reject("expected a status");
-    };
-    let has_bound = claim != Status::Infeasible;
-    let bound =
-        has_bound.then(|| reader.expect("at-most").and_then(|()| reader.number())).transpose()?;
-    let has_solution = matches!(claim, Status::Optimal | Status::Feasible);
-    let best = has_solution.then(|| read_solution(model, evidence, reader)).transpose()?;
-
-    let shown = rounding.conclude(steps::replay(problem, 0, reader)?, model);
-    let is_over = !reader.advance()?;
-    reader
-        .require(is_over, &format!("expected nothing after the last `{}`", Step::End.keyword()))?;
-    reader.require(shown <= bound, "the steps do not show the bound that is claimed")?;
-    reader.require(
-        shown.is_some() || best.is_none(),
-        "the solution is within rounding of the cutoff",
-    )?;
-    let outcome = rounding.outcome(best, bound, model);
-    reader.require(
-        claim != Status::Optimal || outcome.status() == claim,
-        "the bound does not meet the solution",
-    )?;
-    Ok(outcome)
-}
-
-/// Soundness does not rest on these lines. They turn the commonest mistakes into clear messages.
-fn read_subject(model: &Model, evidence: &Evidence, reader: &mut Reader<'_>) -> Checked {
-    reader.expect("nmrf-proof")?;
-    match reader.number()? {
-        version if version > VERSION => return Err(CheckError::Version(version)),
-        version => reader.require(version > 0, "expected a version")?,
+    let claim = head::read_claim(model, evidence, reader)?;
+    let bound = steps::replay(problem, 0, reader)?;
+    if reader.next_line()? {
+        return reader.reject("expected nothing after the last `end`");
     }
-    reader.expect("model")?;
-    let [variables, factors] = [reader.number()?, reader.number()?];
-    if [variables, factors] != [model.variable_count(), model.factor_count()].map(|own| own as i64)
-    {
-        return reader.reject(format!(
-            "the proof is for a model of {variables} variables and {factors} factors"
-        ));
-    }
-    reader.expect("evidence")?;
-    let mut observed = Vec::new();
-    while reader.has_more() {
-        observed.push((reader.number()? as usize, reader.number()? as usize));
-    }
-    let reason =
-        format!("the proof was made with other evidence, on {} of the variables", observed.len());
-    reader.require(evidence.iter().eq(observed), &reason)
-}
-
-fn read_solution(
-    model: &Model,
-    evidence: &Evidence,
-    reader: &mut Reader<'_>,
-) -> Checked<(Vec<usize>, f64)> {
-    reader.expect("solution")?;
-    let states =
-        model.domains().iter().map(|&count| reader.index(count)).collect::<Checked<Vec<_>>>()?;
-    let value = model.score(&states);
-    reader.require(
-        evidence.iter().all(|(own, state)| states[own] == state),
-        "the solution goes against the evidence",
-    )?;
-    reader.require(value.is_finite(), "the model forbids the solution")?;
-    reader.expect("value")?;
-    let claimed = reader.real()?;
-    reader.require(claimed == value, &format!("the solution scores {value} in this model"))?;
-    Ok((states, value))
-}
-
-impl Rounding {
-    /// The bound on the model, given one on the rounded problem. `None` if it has no solution.
-    fn conclude(&self, bound: Score, model: &Model) -> Option<Score> {
-        let grain = if self.is_exact { 1 << self.exponent } else { 1 };
-        let left_out = self.left_out.map(|own| (own + (grain - 1)) & -grain);
-        let margin = if self.is_exact { 0 } else { model.factor_count() as i128 + 2 };
-        let cutoff =
-            ((model.cutoff() * 2_f64.powi(self.exponent)).floor() as i128).saturating_add(margin);
-        let bound =
-            Some(bound).filter(|&own| i128::from(own) >= self.lowest && own > problem::HOPELESS);
-        bound.max(left_out).filter(|&own| i128::from(own) > cutoff)
-    }
-
-    fn outcome(
-        &self,
-        best: Option<(Vec<usize>, f64)>,
-        bound: Option<Score>,
-        model: &Model,
-    ) -> Outcome<Vec<usize>> {
-        let unit = 2_f64.powi(-self.exponent);
-        let value = |own: f64| match self.is_exact && own == own as i64 as f64 {
-            true => Number::Integer(own as i64),
-            false => Number::Real(own),
-        };
-        let bound = bound.map(|own| match self.is_exact {
-            true => Number::Integer(own >> self.exponent),
-            false => Number::Real(own as f64 * unit),
-        });
-        let rounding = if self.is_exact { 0.0 } else { model.factor_count() as f64 * unit };
-        Outcome::new(
-            best.map(|(states, own)| (states, value(own))),
-            bound,
-            rounding,
-            Route::default(),
-        )
-    }
+    verdict::judge(claim, bound, model, &rounding, reader)
 }

@@ -1,150 +1,214 @@
-//! The steps that make a problem smaller. They need a problem without shifts.
+//! The steps that make a problem smaller. They need a problem without shifts, make no score positive,
+//! and never raise the total. So only part 1 of the invariant needs a reason.
 
 use std::rc::Rc;
 
 use super::problem::Problem;
 use super::reader::{Checked, Reader};
-use super::table::{FORBIDDEN, Factor, LOWEST, project, stride, sums, top, vectorized};
+use super::score::{FORBIDDEN, LOWEST, Score, highest, sums, vectorized};
+use super::table::{Factor, SMALL, project, stride};
 
-/// A cut table of at most this size is made dense.
-pub const SMALL: usize = 1024;
-
-/// The factors of each variable. It may also list some that are used up.
-pub type Incidence = Vec<Vec<usize>>;
+/// The gain of a state that some factor always forbids. All other factors cannot make up for it.
+const NEVER: i128 = -(1 << 94);
 
 impl Problem {
-    pub fn incidence(&self) -> Incidence {
-        let mut incidence = vec![Vec::new(); self.domains.len()];
-        for (index, factor) in self.factors.iter().enumerate() {
-            factor.iter().flat_map(|own| &own.scope).for_each(|&own| incidence[own].push(index));
+    fn fill_incidence(&mut self) {
+        if !self.incidence.is_empty() {
+            return;
         }
-        incidence
+        self.incidence = vec![Vec::new(); self.domains.len()];
+        for (index, factor) in self.factors.iter().enumerate() {
+            let Some(factor) = factor else { continue };
+            for &variable in &factor.scope {
+                self.incidence[variable].push(index);
+            }
+        }
     }
 
     /// `merge GUEST HOST...`
+    ///
+    /// The projection of two factors is at least their sum, so no score falls.
     pub fn merge(&mut self, reader: &mut Reader<'_>) -> Checked {
         while reader.has_more() {
-            let guest = self.read_factor(reader)?;
-            let guest = self.factors[guest].take();
-            let host = self.read_factor(reader)?;
-            let both = Vec::from_iter(self.factors[host].take().into_iter().chain(guest));
-            reader.room += both[0].own_size();
-            self.factors[host] =
-                Some(project(&both, both[0].scope.clone(), &self.domains, reader)?);
+            let guest = self.take_factor(self.read_factor(reader)?);
+            let index = self.read_factor(reader)?;
+            let host = self.take_factor(index);
+            reader.room += host.unshared_size();
+            let scope = host.scope.clone();
+            self.factors[index] = Some(project(&[host, guest], scope, &self.domains, reader)?);
         }
         self.factors.retain(Option::is_some);
+        self.incidence.clear();
         Ok(())
     }
 
     /// `eliminate VARIABLE NEIGHBOUR...`
-    pub fn eliminate(&mut self, incidence: &mut Incidence, reader: &mut Reader<'_>) -> Checked {
-        let mut scope = reader.distinct(self.domains.len())?;
-        reader.require(!scope.is_empty(), "expected a variable")?;
-        let (variable, index) = (scope.remove(0), self.factors.len());
-        let mut bucket = Vec::from_iter(
-            incidence[variable].drain(..).filter_map(|own| self.factors[own].take()),
-        );
+    ///
+    /// The projection is at least the sum of all that depends on the variable, in any of its states. So
+    /// an assignment loses nothing by taking state 0, which is the one that the variable keeps.
+    pub fn eliminate(&mut self, reader: &mut Reader<'_>) -> Checked {
+        let mut neighbors = reader.distinct(self.domains.len())?;
+        reader.require(!neighbors.is_empty(), "expected a variable")?;
+        let variable = neighbors.remove(0);
+
+        self.fill_incidence();
+        let mut bucket = Vec::with_capacity(self.incidence[variable].len() + 1);
+        for index in self.incidence[variable].drain(..) {
+            if let Some(factor) = self.factors[index].take() {
+                bucket.push(factor);
+            }
+        }
         bucket.push(Factor::dense(vec![variable], self.unaries[variable].clone()));
         self.unaries[variable].fill(FORBIDDEN);
         self.unaries[variable][0] = 0;
-        scope.iter().filter(|_| scope.len() > 1).for_each(|&own| incidence[own].push(index));
-        let result = project(&bucket, scope, &self.domains, reader)?;
-        self.push(result);
+
+        if neighbors.len() > 1 {
+            for &neighbor in &neighbors {
+                self.incidence[neighbor].push(self.factors.len());
+            }
+        }
+        self.push(project(&bucket, neighbors, &self.domains, reader)?);
         Ok(())
     }
 
     /// `dominated VARIABLE RIVAL STATE...`
-    pub fn drop_dominated(&mut self, incidence: &Incidence, reader: &mut Reader<'_>) -> Checked {
+    ///
+    /// Each state gains nothing over the live rival, even with every factor at its most favourable. So
+    /// an assignment that has the state scores no less with the rival in its place.
+    pub fn drop_dominated(&mut self, reader: &mut Reader<'_>) -> Checked {
         let variable = reader.index(self.domains.len())?;
-        let (unary, states) = (&self.unaries[variable], reader.distinct(self.domains[variable])?);
-        reader.require(
-            states.first().is_some_and(|&rival| unary[rival] != FORBIDDEN),
-            "expected a live rival",
-        )?;
+        let listed = reader.distinct(self.domains[variable])?;
+        self.fill_incidence();
+        let unary = &self.unaries[variable];
+        let (rival, states) = match listed.split_first() {
+            Some((&rival, states)) if unary[rival] != FORBIDDEN => (rival, states),
+            _ => return reader.reject("expected a live rival"),
+        };
+
         let mut gains =
-            Vec::from_iter(states.iter().map(|&own| i128::from(unary[own] - unary[states[0]])));
-        for factor in incidence[variable].iter().filter_map(|&index| self.factors[index].as_ref()) {
+            Vec::from_iter(states.iter().map(|&state| i128::from(unary[state] - unary[rival])));
+        for &index in &self.incidence[variable] {
+            let Some(factor) = &self.factors[index] else { continue };
             if factor.scope.len() > 2 && factor.table.tuples.is_some() {
-                let spread = top(factor.table.scores.iter().map(|score| -score));
-                gains.iter_mut().for_each(|gain| *gain += i128::from(spread));
+                // The table may be too large to list, and no two entries differ by more than this.
+                let spread = highest(factor.table.scores.iter().map(|score| -score));
+                for gain in &mut gains {
+                    *gain += i128::from(spread);
+                }
                 continue;
             }
-            let table = reader.briefly(|reader| factor.entries(&self.domains, reader))?;
-            let contexts = sums(factor.scope.iter().filter(|&&own| own != variable).map(|&own| {
-                let (stride, unary) =
-                    (stride(&factor.scope, own, &self.domains), &self.unaries[own]);
-                (0..unary.len())
-                    .filter(|&own| unary[own] != FORBIDDEN)
-                    .map(move |own| (own * stride) as i64)
-            }));
+            let table = reader.briefly(|reader| factor.dense_table(&self.domains, reader))?;
+            let contexts = self.live_contexts(factor, variable);
+            reader.tick(contexts.len() * states.len())?;
             let stride = stride(&factor.scope, variable, &self.domains);
-            let rival = &table.scores[states[0] * stride..];
-            for (gain, state) in gains.iter_mut().zip(&states).skip(1) {
-                let own = &table.scores[state * stride..];
-                let gain_at =
-                    |at: usize| if own[at] < LOWEST { i64::MIN } else { own[at] - rival[at] };
-                let most =
-                    contexts.iter().fold(i64::MIN, |most, &at| most.max(gain_at(at as usize)));
-                // A state that this factor always forbids has nothing to gain elsewhere.
-                *gain += if most == i64::MIN { -(1 << 94) } else { i128::from(most) };
+            let with_rival = &table.scores[rival * stride..];
+            for (gain, state) in gains.iter_mut().zip(states) {
+                *gain += largest_gain(&table.scores[state * stride..], with_rival, &contexts);
             }
         }
-        reader.require(gains[1..].iter().all(|&gain| gain <= 0), "a state is not dominated")?;
-        let mut is_dropped = vec![false; unary.len()];
-        states[1..].iter().for_each(|&state| is_dropped[state] = true);
-        self.remove(variable, |state| is_dropped[state]);
+        reader.require(gains.iter().all(|&gain| gain <= 0), "a state is not dominated")?;
+
+        let mut is_dominated = vec![false; unary.len()];
+        for &state in states {
+            is_dominated[state] = true;
+        }
+        self.remove_states(variable, |state| is_dominated[state]);
         Ok(())
     }
 
+    /// The places in the dense table of `factor` where `variable` has state 0 and all others are alive.
+    fn live_contexts(&self, factor: &Factor, variable: usize) -> Vec<i64> {
+        let others = factor.scope.iter().filter(|&&other| other != variable);
+        sums(others.map(|&other| {
+            let stride = stride(&factor.scope, other, &self.domains);
+            live_states(&self.unaries[other]).map(move |state| (state * stride) as i64)
+        }))
+    }
+
     /// `restrict COMPACT AMOUNT...`
+    ///
+    /// Every live state stays, or is the only one of its variable and so has a score of zero. A cut
+    /// table has the entries of all live states, and the total gains whatever it loses.
     pub fn restrict(&mut self, reader: &mut Reader<'_>) -> Checked {
-        let is_compact = reader.index(2)? == 1;
-        let kept = Vec::from_iter(self.unaries.iter().map(|unary| {
-            let live = Vec::from_iter((0..unary.len()).filter(|&state| unary[state] != FORBIDDEN));
-            match live.len() {
-                0 => vec![0],
-                2.. if !is_compact => (0..unary.len()).collect(),
-                _ => live,
+        let is_compact = reader.flag()?;
+        let domains = std::mem::take(&mut self.domains);
+        let unaries = std::mem::take(&mut self.unaries);
+        let kept = Vec::from_iter(unaries.iter().map(|unary| kept_states(unary, is_compact)));
+        self.incidence.clear();
+
+        let mut new_names = vec![None; domains.len()];
+        for (variable, states) in kept.iter().enumerate() {
+            if states.len() > 1 {
+                new_names[variable] = Some(self.domains.len());
+                self.domains.push(states.len());
+                self.unaries.push(states.iter().map(|&state| unaries[variable][state]).collect());
             }
-        }));
-        let (domains, unaries) =
-            (std::mem::take(&mut self.domains), std::mem::take(&mut self.unaries));
-        let mut names = vec![None; domains.len()];
-        for (variable, kept) in kept.iter().enumerate().filter(|(_, kept)| kept.len() > 1) {
-            names[variable] = Some(self.domains.len());
-            self.domains.push(kept.len());
-            self.unaries.push(kept.iter().map(|&state| unaries[variable][state]).collect());
         }
+        let is_whole =
+            |&variable: &usize| domains[variable] > 1 && kept[variable].len() == domains[variable];
         for factor in std::mem::take(&mut self.factors).into_iter().flatten() {
-            let scope = Vec::from_iter(factor.scope.iter().filter_map(|&own| names[own]));
-            if factor.scope.iter().all(|&own| kept[own].len() == domains[own] && domains[own] > 1) {
+            let scope = factor.scope.iter().filter_map(|&variable| new_names[variable]).collect();
+            if factor.scope.iter().all(is_whole) {
                 self.push(Factor::new(scope, factor.table));
                 continue;
             }
-            reader.room += factor.own_size();
-            let mut cut = Factor::new(scope, Rc::new(factor.cut(&domains, &kept)))
-                .expanded(&self.domains, SMALL.max(factor.table.scores.len() - 1));
+            reader.room += factor.unshared_size();
+            let mut cut = Factor::new(scope, Rc::new(factor.cut(&domains, &kept)));
+            cut.expand_within(SMALL.max(factor.table.scores.len() - 1), &self.domains);
             reader.charge(cut.table.scores.len())?;
-            let amount = if cut.scope.len() > 1 { reader.number()? } else { 0 };
-            let scores = &mut Rc::make_mut(&mut cut.table).scores;
-            let best = vectorized(
-                #[inline(always)]
-                || top(scores.iter().copied()),
-            );
-            if amount == 1 {
-                self.total += i128::from(best);
-                continue;
-            }
-            reader.require(
-                (best.max(LOWEST)..=0).contains(&amount),
-                "the amount makes an entry positive",
-            )?;
-            scores.iter_mut().for_each(|score| {
-                *score = if *score < LOWEST { FORBIDDEN } else { *score - amount }
-            });
-            self.total += i128::from(amount);
-            self.push(cut);
+            self.push_cut(cut, reader)?;
         }
         Ok(())
     }
+
+    /// Reads the AMOUNT of a `cut` factor, and moves that from its table to the total.
+    fn push_cut(&mut self, mut cut: Factor, reader: &mut Reader<'_>) -> Checked {
+        let amount = if cut.scope.len() > 1 { reader.number()? } else { 0 };
+        let scores = &mut Rc::make_mut(&mut cut.table).scores;
+        let best = vectorized(
+            #[inline(always)]
+            || highest(scores.iter().copied()),
+        );
+        if amount == 1 {
+            // The factor goes, as if every entry were its best.
+            self.total += i128::from(best);
+            return Ok(());
+        }
+        let allowed = best.max(LOWEST)..=0;
+        reader.require(allowed.contains(&amount), "the amount makes an entry positive")?;
+        for score in scores {
+            *score = if *score < LOWEST { FORBIDDEN } else { *score - amount };
+        }
+        self.total += i128::from(amount);
+        self.push(cut);
+        Ok(())
+    }
+}
+
+fn live_states(unary: &[Score]) -> impl Iterator<Item = usize> + Clone {
+    (0..unary.len()).filter(|&state| unary[state] != FORBIDDEN)
+}
+
+fn kept_states(unary: &[Score], is_compact: bool) -> Vec<usize> {
+    let live = Vec::from_iter(live_states(unary));
+    if live.is_empty() {
+        // No assignment counts, so any state will do.
+        vec![0]
+    } else if live.len() == 1 || is_compact {
+        live
+    } else {
+        (0..unary.len()).collect()
+    }
+}
+
+/// The most that an allowed entry `with_state` has over that `with_rival`, in any of the `contexts`.
+fn largest_gain(with_state: &[Score], with_rival: &[Score], contexts: &[i64]) -> i128 {
+    let mut largest = Score::MIN;
+    for &context in contexts {
+        let entry = with_state[context as usize];
+        if entry >= LOWEST {
+            largest = largest.max(entry - with_rival[context as usize]);
+        }
+    }
+    if largest == Score::MIN { NEVER } else { largest.into() }
 }

@@ -1,42 +1,59 @@
 //! The one rounding of the input: each score is multiplied by a power of two, and rounded up.
 //!
 //! A proof may leave poor entries out, which makes the scale finer. It has no other say in the scale.
+//! Each table gives its best entry to the total, which is where the invariant begins to hold.
+//!
+//! Version 1 of the format fixes all of this, down to the order of the sums of floats.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use nmrf_core::{Evidence, Model, TableView};
+use nmrf_core::{Evidence, Model, Number, TableView};
 use rustc_hash::FxHashMap;
 
-use super::problem::{Problem, narrow};
+use super::problem::Problem;
 use super::reader::{Checked, Reader};
-use super::reduce::SMALL;
-use super::table::{FORBIDDEN, Factor, Score, Table, vectorized};
+use super::score::{FORBIDDEN, Score, narrow, vectorized};
+use super::table::{Factor, SMALL, Table};
 
+/// The bits that the factors' largest magnitudes take in all.
+const BITS: i32 = 54;
+
+/// How the problem stands for the model.
 pub struct Rounding {
+    /// Scores are multiplied by two to this power.
     pub exponent: i32,
     /// Whether every score that was kept is an integer, held exactly.
     pub is_exact: bool,
+    /// The most by which the problem overstates the score of an assignment, in the model's units.
+    pub error: f64,
+    /// The most by which it understates one: a tiny score can become zero before it is rounded up.
+    underflow: f64,
     /// No assignment of the problem that is allowed scores less.
     pub lowest: i128,
     /// No assignment with an entry that was left out scores more.
     pub left_out: Option<Score>,
 }
 
-/// The highest of `value` over `scores`, or minus infinity.
-fn highest(scores: &[f64], value: impl Fn(f64) -> f64) -> f64 {
-    scores
-        .iter()
-        .fold(f64::NEG_INFINITY, |most, &own| if value(own) > most { value(own) } else { most })
-}
+impl Rounding {
+    /// The model's score of an assignment, as an integer if it is known to be that one exactly.
+    pub fn value(&self, score: f64) -> Number {
+        // Only a sum with entries that were left out can be a fraction, or too large for a float.
+        if self.is_exact && is_integer(score) && score.abs() < power_of_two(53) {
+            Number::Integer(score as i64)
+        } else {
+            Number::Real(score)
+        }
+    }
 
-/// The numbers that a table stores. `None` for a kind that the checker does not know.
-fn stored(view: TableView<'_, f64>) -> Option<Cow<'_, [f64]>> {
-    match view {
-        TableView::Dense(entries) => Some(entries.into()),
-        TableView::Potts { same, different } => Some(vec![same, different].into()),
-        TableView::Sparse { default, values, .. } => Some([&[default], values].concat().into()),
-        _ => None,
+    /// A bound on the rounded scores, in the model's units.
+    pub fn bound(&self, bound: Score) -> Number {
+        if self.is_exact {
+            Number::Integer(bound >> self.exponent)
+        } else {
+            Number::Real(bound as f64 * power_of_two(-self.exponent) + self.underflow)
+        }
     }
 }
 
@@ -46,92 +63,219 @@ pub fn round(
     evidence: &Evidence,
     reader: &mut Reader<'_>,
 ) -> Checked<(Problem, Rounding)> {
-    let (stated, mut reach, graph) = (reader.number()?, reader.real()?, model.graph());
+    let stated_exponent = reader.number()?;
+    let reach = reader.real()?;
     reader.require(reach >= 0.0, "the reach is negative")?;
-    let tables = (0..graph.factor_count()).map(|factor| graph.table_index(factor));
-    let numbers =
-        Vec::from_iter((0..graph.table_count()).map_while(|table| stored(graph.table(table))));
-    reader.require(numbers.len() == graph.table_count(), "a table is of an unknown kind")?;
-    let bests = Vec::from_iter(numbers.iter().map(|stored| highest(stored, |score| score)));
-    if model.cutoff().is_finite() {
-        // What the cutoff forbids may not be kept to coarsen the scale.
-        let add =
-            |(sum, size): (f64, f64), table: usize| (sum + bests[table], size + bests[table].abs());
-        let (ceiling, size) = tables.clone().fold((0.0, model.cutoff().abs()), add);
-        reach = reach.min((ceiling - model.cutoff()).max(0.0) + 1e-6 * size);
-    }
-    let least = |table: usize| (bests[table] - reach).max(f64::MIN);
-    let worsts = Vec::from_iter((0..bests.len()).map(|table| {
-        let (least, stored) = (least(table), &numbers[table][..]);
-        (-highest(stored, |own| if own >= least { -own } else { f64::NEG_INFINITY }))
-            .min(bests[table])
-    }));
-    let allowed = tables.filter(|&table| bests[table].is_finite());
-    let total: f64 = allowed.map(|table| bests[table].abs().max(worsts[table].abs())).sum();
-    // The scale gives the total 54 bits.
-    let exponent = if total > 0.0 { (1076 - (total.to_bits() >> 52) as i32).min(1000) } else { 54 };
-    reader
-        .require(total.is_finite() && stated == exponent.into(), "the scale is not this model's")?;
+    // What the cutoff forbids may not be kept to coarsen the scale.
+    let Some(spans) = spans(model, reach, model.cutoff()) else {
+        return reader.reject("the model has a kind of table that the checker does not know");
+    };
+    let exponent = exponent(model, &spans);
+    reader.require(stated_exponent == exponent.into(), "the scale is not this model's")?;
 
-    let unit = f64::from_bits(((1023 + exponent) as u64) << 52);
-    let up = move |score: f64| (score * unit).ceil().max(FORBIDDEN as f64) as Score;
-    let (mut problem, mut rounded) = (Problem::new(model.domains().to_vec()), FxHashMap::default());
-    let (mut lowest, mut ceiling, mut least_loss, mut is_exact) = (0, 0, None, exponent > 0);
+    let graph = model.graph();
+    let scale = power_of_two(exponent);
+    let mut problem = Problem::new(model.domains().to_vec());
+    let mut tables = FxHashMap::default();
+    let mut is_exact = exponent > 0;
+    let mut underflow = 0.0;
+    // The sums of each factor's best and worst rounded entry.
+    let mut ceiling = 0;
+    let mut lowest = 0;
+    // The least by which an entry that is left out lies below the best of its table.
+    let mut least_loss: Option<Score> = None;
     for (index, factor) in graph.factors().enumerate() {
-        let (table, scope) = (graph.table_index(index), factor.scope);
-        let (stored, least, best) = (&numbers[table][..], least(table), up(bests[table]));
-        (lowest, ceiling) = (lowest + i128::from(up(worsts[table])), ceiling + i128::from(best));
-        reader.tick(stored.len())?;
+        let span = &spans[graph.table_index(index)];
+        reader.tick(span.entries.len())?;
+        let best = round_up(span.best, scale);
+        ceiling += i128::from(best);
+        lowest += i128::from(round_up(span.worst, scale));
+        if exponent < 0 {
+            underflow += highest_where(&span.entries, |entry| entry * scale == 0.0).max(0.0);
+        }
+
         // A Potts table may be shared between variables of different sizes.
-        let shape = [0, 1].map(|at| scope.get(at).map_or(0, |&own| model.domains()[own]));
-        let own = rounded.entry((table, shape)).or_insert_with(|| {
-            is_exact =
-                is_exact && stored.iter().all(|&own| own < least || own == own as i64 as f64);
-            let left_out = if reach.is_finite() {
-                highest(stored, |own| if own < least { own } else { f64::NEG_INFINITY })
-            } else {
-                f64::NAN
-            };
-            if left_out.is_finite() {
-                least_loss = Some(least_loss.unwrap_or(Score::MAX).min(best - up(left_out)));
+        let domain = |position| factor.scope.get(position).map_or(0, |&at| model.domains()[at]);
+        let shape = [domain(0), domain(1)];
+        let table = match tables.entry((graph.table_index(index), shape)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                is_exact = is_exact && span.keeps_only_integers();
+                if let Some(entry) = span.best_left_out() {
+                    let loss = best - round_up(entry, scale);
+                    least_loss = Some(least_loss.map_or(loss, |least| least.min(loss)));
+                }
+                let table = arrange(span.round(scale), factor.table, shape);
+                let mut rounded = Factor::new(factor.scope.to_vec(), Rc::new(table));
+                rounded.expand_within(SMALL, model.domains());
+                unknown.insert(rounded.table)
             }
-            let mut scores = vec![FORBIDDEN; stored.len()];
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (score, &own) in scores.iter_mut().zip(stored).filter(|own| *own.1 >= least)
-                    {
-                        *score = up(own) - best;
-                    }
-                },
-            );
-            let table = Rc::new(arrange(scores, factor.table, shape));
-            Factor::new(scope.to_vec(), table).expanded(model.domains(), SMALL).table
-        });
-        problem.push(Factor::new(scope.to_vec(), Rc::clone(own)));
+        };
+        problem.push(Factor::new(factor.scope.to_vec(), Rc::clone(table)));
     }
     problem.total += ceiling;
     for (variable, observed) in evidence.iter() {
-        problem.remove(variable, |state| state != observed);
+        problem.remove_states(variable, |state| state != observed);
     }
+    let error = if is_exact { 0.0 } else { error_at(exponent, model) };
     let left_out = least_loss.map(|loss| narrow(ceiling - i128::from(loss)));
-    Ok((problem, Rounding { exponent, is_exact, lowest, left_out }))
+    Ok((problem, Rounding { exponent, is_exact, error, underflow, lowest, left_out }))
 }
 
-/// The table of `scores`, which are in the order that the model stores those of `view` in.
-fn arrange(mut scores: Vec<Score>, view: TableView<'_, f64>, shape: [usize; 2]) -> Table {
-    let tuples: Vec<Vec<usize>> = match view {
-        TableView::Dense(_) => return Table { scores, tuples: None },
+/// The error of the finest scale that keeps every assignment which scores `value` or more.
+pub fn finest_error(model: &Model, value: f64) -> f64 {
+    let spans = spans(model, f64::INFINITY, value).expect("the model has been rounded");
+    error_at(exponent(model, &spans), model)
+}
+
+/// Each factor is rounded up by less than one.
+fn error_at(exponent: i32, model: &Model) -> f64 {
+    model.factor_count() as f64 * power_of_two(-exponent)
+}
+
+/// Exact on every machine, which `powi` does not promise. The exponent is within 1000 of zero.
+pub fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+#[inline(always)]
+fn round_up(score: f64, scale: f64) -> Score {
+    (score * scale).ceil().max(FORBIDDEN as f64) as Score
+}
+
+fn is_integer(score: f64) -> bool {
+    score == score as i64 as f64
+}
+
+/// The highest of the `entries` that are `wanted`, or minus infinity.
+fn highest_where(entries: &[f64], wanted: impl Fn(f64) -> bool) -> f64 {
+    let mut highest = f64::NEG_INFINITY;
+    for &entry in entries {
+        let entry = if wanted(entry) { entry } else { f64::NEG_INFINITY };
+        highest = if entry > highest { entry } else { highest };
+    }
+    highest
+}
+
+/// The entries that a table stores, with any default last. `None` for a kind that is not known here.
+fn stored_entries(view: TableView<'_, f64>) -> Option<Cow<'_, [f64]>> {
+    match view {
+        TableView::Dense(entries) => Some(entries.into()),
+        TableView::Potts { same, different } => Some(vec![same, different].into()),
+        TableView::Sparse { default, values, .. } => Some([values, &[default]].concat().into()),
+        _ => None,
+    }
+}
+
+/// Which entries of a table are kept. With none, `best` and `worst` are minus infinity.
+struct Span<'a> {
+    entries: Cow<'a, [f64]>,
+    best: f64,
+    worst: f64,
+    /// Entries below this are left out.
+    threshold: f64,
+}
+
+/// The span of each table. None goes further down than `reach`, or than an assignment can afford that
+/// is to score `least`.
+fn spans(model: &Model, mut reach: f64, least: f64) -> Option<Vec<Span<'_>>> {
+    let graph = model.graph();
+    let mut spans = Vec::with_capacity(graph.table_count());
+    for table in 0..graph.table_count() {
+        let entries = stored_entries(graph.table(table))?;
+        let best = highest_where(&entries, |_| true);
+        spans.push(Span { entries, best, worst: best, threshold: best });
+    }
+    if least.is_finite() {
+        let mut ceiling = 0.0;
+        let mut magnitude = least.abs();
+        for factor in 0..graph.factor_count() {
+            let best = spans[graph.table_index(factor)].best;
+            ceiling += best;
+            magnitude += best.abs();
+        }
+        reach = reach.min((ceiling - least).max(0.0) + 1e-6 * magnitude);
+    }
+    for span in &mut spans {
+        span.extend_by(reach);
+    }
+    Some(spans)
+}
+
+/// The exponent that gives the factors' largest magnitudes `BITS` in all.
+fn exponent(model: &Model, spans: &[Span<'_>]) -> i32 {
+    let mut total = 0.0;
+    for factor in 0..model.factor_count() {
+        let span = &spans[model.graph().table_index(factor)];
+        if span.best.is_finite() {
+            total += span.best.abs().max(span.worst.abs());
+        }
+    }
+    debug_assert!(total.is_finite(), "a model limits its scores and its factors");
+    // The total is below two to this power.
+    let bits = if total > 0.0 { (total.to_bits() >> 52) as i32 - 1022 } else { 0 };
+    (BITS - bits).min(1000)
+}
+
+impl Span<'_> {
+    /// Keeps the entries that are at most `reach` below the best.
+    fn extend_by(&mut self, reach: f64) {
+        self.threshold = (self.best - reach).max(f64::MIN);
+        let mut worst = self.best;
+        for &entry in self.entries.iter() {
+            let entry = if entry >= self.threshold { entry } else { f64::INFINITY };
+            worst = if entry < worst { entry } else { worst };
+        }
+        self.worst = worst;
+    }
+
+    fn keeps_only_integers(&self) -> bool {
+        self.entries.iter().all(|&entry| entry < self.threshold || is_integer(entry))
+    }
+
+    fn best_left_out(&self) -> Option<f64> {
+        if self.threshold == f64::MIN {
+            return None;
+        }
+        let best = highest_where(&self.entries, |entry| entry < self.threshold);
+        if best.is_finite() { Some(best) } else { None }
+    }
+
+    /// How far each entry lies below the best, once both are rounded.
+    fn round(&self, scale: f64) -> Vec<Score> {
+        let best = round_up(self.best, scale);
+        let threshold = self.threshold;
+        let mut scores = vec![FORBIDDEN; self.entries.len()];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (score, &entry) in scores.iter_mut().zip(self.entries.iter()) {
+                    if entry >= threshold {
+                        *score = round_up(entry, scale) - best;
+                    }
+                }
+            },
+        );
+        scores
+    }
+}
+
+/// The table of `scores`, which stand for the `stored_entries` of `view`.
+fn arrange(scores: Vec<Score>, view: TableView<'_, f64>, shape: [usize; 2]) -> Table {
+    match view {
+        TableView::Dense(_) => Table::dense(scores),
         TableView::Potts { .. } => {
-            scores = [vec![scores[0]; shape[0].min(shape[1])], vec![scores[1]]].concat();
-            (0..scores.len() - 1).map(|state| vec![state; 2]).collect()
+            let diagonal = shape[0].min(shape[1]);
+            let mut listed = vec![scores[0]; diagonal];
+            listed.push(scores[1]);
+            let tuples = (0..diagonal).map(|state| vec![state, state]).collect();
+            Table { scores: listed, tuples: Some(tuples) }
         }
         TableView::Sparse { tuples, values, .. } => {
-            scores.rotate_left(1);
             let arity = tuples.len() / values.len().max(1);
-            (0..values.len()).map(|at| tuples[at * arity..][..arity].to_vec()).collect()
+            let tuples = (0..values.len()).map(|at| tuples[at * arity..][..arity].to_vec());
+            Table { scores, tuples: Some(tuples.collect()) }
         }
         _ => unreachable!("other kinds have been refused"),
-    };
-    Table { scores, tuples: Some(tuples.into_iter().zip(0..).collect()) }
+    }
 }

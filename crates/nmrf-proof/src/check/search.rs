@@ -1,48 +1,131 @@
 //! Search trees. A *cell* is a state, or an entry of a table; a *term* is a variable or a factor.
 //! Every assignment has one cell of each term, and a decision says whether that lies in a range.
+//!
+//! The problem does not change. The tree keeps an invariant of its own: an assignment that counts, and
+//! that agrees with the decisions above a node, scores at most that node's bound or the tree's `dropped`.
 
 use std::ops::RangeInclusive;
 
 use nmrf_core::Step;
 use rustc_hash::FxHashMap;
 
-use super::cuts::Cuts;
-use super::problem::{HOPELESS, Problem, Saved, narrow};
+use super::cuts::walk_cuts;
+use super::problem::{Problem, Saved};
 use super::reader::{Checked, Reader};
-use super::table::{Score, size};
+use super::score::{HOPELESS, Score, narrow};
+use super::table::size;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// `search`, its walks, and `end`.
+pub fn search(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
+    problem.require_all_factors(reader)?;
+    let cells = Cells::of(problem);
+    let mut tree = Tree::new();
+    loop {
+        tree.node = ROOT;
+        let room = reader.room;
+        match reader.step()? {
+            Step::Arcs => walk_arcs(problem.clone(), &cells, &mut tree, reader)?,
+            Step::Cuts => walk_cuts(problem, &cells, &mut tree, reader)?,
+            Step::End => return Ok(tree.into_bound()),
+            _ => return reader.reject("expected `arcs`, `cuts` or `end`"),
+        }
+        reader.room = room;
+    }
+}
+
+/// The numbers of the cells: first the states of each variable, then the entries of each factor.
+pub struct Cells {
+    /// The first cell of each term, and last the number of cells.
+    starts: Vec<usize>,
+}
+
+impl Cells {
+    fn of(problem: &Problem) -> Self {
+        let factors = problem.factors.iter().flatten();
+        let entries = factors.map(|factor| size(&factor.scope, &problem.domains));
+        let mut starts = vec![0];
+        let mut count = 0_usize;
+        for cells in problem.domains.iter().copied().chain(entries) {
+            // No walk can hold so many entries, and no proof can name one beyond them.
+            count = count.saturating_add(cells).min(1 << 62);
+            starts.push(count);
+        }
+        Self { starts }
+    }
+
+    pub fn term_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts[self.term_count()]
+    }
+
+    pub fn first(&self, term: usize) -> usize {
+        self.starts[term]
+    }
+
+    pub fn of_term(&self, term: usize) -> std::ops::Range<usize> {
+        self.starts[term]..self.starts[term + 1]
+    }
+
+    pub fn term_of(&self, cell: usize) -> usize {
+        self.starts.partition_point(|&start| start <= cell) - 1
+    }
+
+    /// `INSIDE FIRST LAST`
+    pub fn read_decision(&self, reader: &mut Reader<'_>) -> Checked<Decision> {
+        let is_inside = reader.flag()?;
+        let first = reader.index(self.count())?;
+        let last = reader.index(self.count())?;
+        Ok(Decision { term: self.term_of(first), range: first..=last, is_inside })
+    }
+}
+
 pub struct Decision {
     pub term: usize,
-    pub cells: RangeInclusive<usize>,
-    pub is_inside: bool,
+    range: RangeInclusive<usize>,
+    is_inside: bool,
 }
+
+impl Decision {
+    /// Whether the decision rules out this cell of its term.
+    pub fn excludes(&self, cell: usize) -> bool {
+        self.range.contains(&cell) != self.is_inside
+    }
+}
+
+const ROOT: usize = 0;
 
 /// The nodes that any walk has visited. After the root they come in pairs: the two sides of a decision.
 pub struct Tree {
-    /// The first cell of each term, and last the number of cells.
-    pub starts: Vec<usize>,
-    /// Nothing that a walk dropped scores more.
-    pub dropped: Score,
+    /// For each node. `Score::MAX` until a walk gives it one.
     bounds: Vec<Score>,
+    /// For each pair.
     parents: Vec<usize>,
+    /// The pair that divides a node by a range of cells.
     pairs: FxHashMap<(usize, RangeInclusive<usize>), usize>,
+    /// Where the walk is.
     node: usize,
+    /// Nothing that a walk dropped scores more.
+    dropped: Score,
 }
 
 impl Tree {
-    /// `INSIDE FIRST LAST`
-    pub fn read_decision(&self, reader: &mut Reader<'_>) -> Checked<Decision> {
-        let (is_inside, count) = (reader.index(2)? == 1, self.starts[self.starts.len() - 1]);
-        let cells = reader.index(count)?..=reader.index(count)?;
-        let term = self.starts.partition_point(|start| start <= cells.start()) - 1;
-        Ok(Decision { term, cells, is_inside })
+    fn new() -> Self {
+        Self {
+            bounds: vec![Score::MAX],
+            parents: Vec::new(),
+            pairs: FxHashMap::default(),
+            node: ROOT,
+            dropped: HOPELESS,
+        }
     }
 
     pub fn enter(&mut self, decision: &Decision) {
-        let pair =
-            *self.pairs.entry((self.node, decision.cells.clone())).or_insert(self.parents.len());
-        if pair == self.parents.len() {
+        let unused = self.parents.len();
+        let pair = *self.pairs.entry((self.node, decision.range.clone())).or_insert(unused);
+        if pair == unused {
             self.parents.push(self.node);
             self.bounds.extend([Score::MAX; 2]);
         }
@@ -50,7 +133,7 @@ impl Tree {
     }
 
     pub fn leave(&mut self, reader: &Reader<'_>) -> Checked {
-        reader.require(self.node > 0, "there is no decision to leave")?;
+        reader.require(self.node != ROOT, "there is no decision to leave")?;
         self.node = self.parents[(self.node - 1) / 2];
         Ok(())
     }
@@ -59,70 +142,74 @@ impl Tree {
     pub fn tighten(&mut self, bound: i128) {
         self.bounds[self.node] = self.bounds[self.node].min(narrow(bound));
     }
-}
 
-/// `search`: the bound of a tree that one or more walks build.
-pub fn search(problem: &Problem, reader: &mut Reader<'_>) -> Checked<Score> {
-    reader.require(problem.factors.iter().all(Option::is_some), "`restrict` must come first")?;
-    let tables = problem.factors.iter().flatten().map(|own| size(&own.scope, &problem.domains));
-    let mut starts = vec![0_usize];
-    for cells in problem.domains.iter().copied().chain(tables) {
-        starts.push(starts[starts.len() - 1].saturating_add(cells).min(1 << 62));
+    /// Takes in a bound on what a walk has taken out of a node.
+    pub fn note_dropped(&mut self, bound: i128) {
+        self.dropped = self.dropped.max(narrow(bound));
     }
-    let (bounds, pairs) = (vec![Score::MAX], FxHashMap::default());
-    let mut tree = Tree { starts, dropped: HOPELESS, bounds, parents: Vec::new(), pairs, node: 0 };
-    loop {
-        tree.node = 0;
-        match reader.step()? {
-            Step::Arcs => reader.briefly(|reader| walk_arcs(problem.clone(), &mut tree, reader))?,
-            Step::Cuts => reader
-                .briefly(|reader| Cuts::new(problem, &tree, reader)?.walk(&mut tree, reader))?,
-            Step::End => break,
-            _ => return reader.reject("expected `arcs`, `cuts` or `end`"),
+
+    /// The two sides of a decision cover their parent, so the higher of their bounds is one for it.
+    fn into_bound(mut self) -> Score {
+        // Children come after their parents.
+        for (pair, &parent) in self.parents.iter().enumerate().rev() {
+            let divided = self.bounds[1 + 2 * pair].max(self.bounds[2 + 2 * pair]);
+            self.bounds[parent] = self.bounds[parent].min(divided);
         }
+        self.bounds[ROOT].max(self.dropped)
     }
-    for (pair, &parent) in tree.parents.iter().enumerate().rev() {
-        let divided = tree.bounds[1 + 2 * pair].max(tree.bounds[2 + 2 * pair]);
-        tree.bounds[parent] = tree.bounds[parent].min(divided);
-    }
-    Ok(tree.bounds[0].max(tree.dropped))
 }
 
-/// `arcs`: a walk that bounds its nodes by shifts.
-fn walk_arcs(mut problem: Problem, tree: &mut Tree, reader: &mut Reader<'_>) -> Checked {
+/// How an `arcs` walk stood before a decision.
+struct Level {
+    trail_length: usize,
+    total: i128,
+    room: usize,
+}
+
+/// `arcs`, its steps, and `end`.
+///
+/// The copy of the problem holds the assignments of the current node. `shift` and `drop` lower none of
+/// their scores without noting it in `dropped`, and `back` puts everything else back.
+fn walk_arcs(
+    mut problem: Problem,
+    cells: &Cells,
+    tree: &mut Tree,
+    reader: &mut Reader<'_>,
+) -> Checked {
     let mut levels = Vec::new();
     loop {
-        let (step, saved) = (reader.step()?, problem.trail.as_ref().map_or(0, Vec::len));
+        let step = reader.step()?;
+        let trail_length = problem.trail.as_ref().map_or(0, Vec::len);
         if !matches!(step, Step::Shift | Step::Drop) {
+            // This also leaves no factor stale, so the tops that a level saves are true.
             tree.tighten(problem.bound());
-            tree.dropped = tree.dropped.max(problem.dropped);
+            tree.note_dropped(problem.dropped.into());
         }
         match step {
             Step::Shift => problem.shift(reader)?,
             Step::Drop => problem.drop_states(reader)?,
             Step::Branch => {
-                let decision @ Decision { term, is_inside, .. } = tree.read_decision(reader)?;
-                reader
-                    .require(term < problem.domains.len(), "expected the states of a variable")?;
-                levels.push((
-                    problem.trail.get_or_insert_default().len(),
-                    problem.total,
-                    reader.room,
-                ));
-                let is_in = |state| decision.cells.contains(&(tree.starts[term] + state));
-                problem.remove(term, |state| is_in(state) != is_inside);
+                let decision = cells.read_decision(reader)?;
+                let variable = decision.term;
+                let is_variable = variable < problem.domains.len();
+                reader.require(is_variable, "expected the states of a variable")?;
+                levels.push(Level { trail_length, total: problem.total, room: reader.room });
+                problem.trail.get_or_insert_default();
+                let first = cells.first(variable);
+                problem.remove_states(variable, |state| decision.excludes(first + state));
                 tree.enter(&decision);
             }
             Step::Back => {
                 tree.leave(reader)?;
-                let (length, total, room) = levels.pop().expect("below the root there is a level");
-                problem.undo(length, total);
-                reader.room = room;
+                let level = levels.pop().expect("below the root there is a level");
+                problem.undo(level.trail_length, level.total);
+                reader.room = level.room;
             }
             Step::End => return Ok(()),
             _ => return reader.reject("this step cannot stand in `arcs`"),
         }
-        let trail = problem.trail.as_ref().and_then(|trail| trail.get(saved..)).unwrap_or_default();
-        reader.charge(trail.iter().map(Saved::size).sum())?;
+        if let Some(trail) = &problem.trail {
+            reader.charge(trail.iter().skip(trail_length).map(Saved::size).sum())?;
+        }
     }
 }

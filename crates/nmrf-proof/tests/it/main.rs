@@ -1,5 +1,7 @@
 //! Proofs written by hand, each step of which is then made to lie.
 
+use std::io::BufReader;
+
 use nmrf_proof::{Budget, CheckError, Evidence, Model, Number, Outcome, Status, Table, check};
 
 /// The score of one at the scale of these proofs.
@@ -247,6 +249,76 @@ fn no_rounding_gets_a_false_claim_through() {
     assert!(accepted > 20, "only {accepted} true claims were accepted");
 }
 
+/// One variable of two states for each of `tables`.
+fn separate(tables: &[[f64; 2]]) -> Model {
+    let mut model = Model::new();
+    for table in tables {
+        let variable = model.add_variable(2).unwrap();
+        model.add_factor(&[variable], Table::log_potentials(table)).unwrap();
+    }
+    model
+}
+
+/// The proof without steps that `states` are optimal, at the scale that `reach` gives.
+fn stepless(model: &Model, reach: &str, states: &[usize]) -> Result<Outcome<Vec<usize>>, String> {
+    let solution = String::from_iter(states.iter().map(|state| format!(" {state}")));
+    for exponent in -1000..=1000 {
+        let mut bound = 0.0;
+        for factor in model.graph().factors() {
+            let scores = [0, 1].map(|state| factor.entry(model.domains(), |_| state));
+            bound += (scores[0].max(scores[1]) * 2_f64.powi(exponent)).ceil();
+        }
+        let text = format!(
+            "nmrf-proof 1;model {0} {0};evidence;rounding {exponent} {reach};claim optimal;\
+             at-most {bound};solution{solution};value {1};end",
+            model.factor_count(),
+            model.score(states)
+        );
+        match run(model, &text.replace(';', "\n")) {
+            Err(CheckError::Invalid { line: 4, .. }) => {}
+            checked => return checked.map_err(|error| error.to_string()),
+        }
+    }
+    panic!("no scale fits");
+}
+
+#[test]
+fn keeping_a_huge_penalty_does_not_make_a_worse_solution_optimal() {
+    for (value, penalty) in [(50_000.25, -1e16), (50_000.25, -1e15), (-700.5, -1e13), (3e9, -1e20)]
+    {
+        // The better state is within one unit of the coarse scale.
+        let model = separate(&[[value, value - 2e-17 * penalty], [0.0, penalty]]);
+        let coarse = stepless(&model, "inf", &[0, 0]).unwrap();
+        assert_eq!(coarse.status(), Status::Feasible, "{value} beside {penalty}");
+        assert!(coarse.bound().unwrap().to_f64() >= model.score(&[1, 0]));
+        assert!(stepless(&model, "1e6", &[0, 0]).unwrap_err().contains("does not meet"));
+        assert_eq!(stepless(&model, "1e6", &[1, 0]).unwrap().status(), Status::Optimal);
+    }
+}
+
+#[test]
+fn a_score_too_small_for_the_scale_stays_under_the_bound() {
+    let model = separate(&[[0.0, 1e-80], [0.0, -1e280]]);
+    let outcome = stepless(&model, "inf", &[0, 0]).unwrap();
+    assert!(outcome.bound().unwrap().to_f64() >= 1e-80);
+}
+
+#[test]
+fn a_value_that_a_float_rounds_up_is_not_taken_for_exact() {
+    let large = 2_f64.powi(52);
+    let model = separate(&[[large, large + 5.0], [0.0, -16.0 * large]]);
+    let mut evidence = Evidence::new();
+    evidence.observe(&model, 1, 1).unwrap();
+    let text = format!(
+        "nmrf-proof 1\nmodel 2 2\nevidence 1 1\nrounding 1 9\nclaim feasible\nat-most {}\n\
+         solution 1 1\nvalue {}\nend",
+        2 * (5 - 15 * ONE),
+        model.score(&[1, 1])
+    );
+    let outcome = check(&model, &evidence, text.as_bytes(), &Budget::default()).unwrap();
+    assert_eq!(outcome.value(), Some(Number::Real(model.score(&[1, 1]))));
+}
+
 #[test]
 fn a_part_cannot_hide_a_total_that_is_too_large_to_hold() {
     let (mut model, mut steps) = (Model::new(), String::new());
@@ -292,8 +364,18 @@ fn optimal_needs_the_bound_to_meet_the_solution() {
 fn a_proof_reads_the_same_however_it_was_saved() {
     let (model, steps) = (triangle(), "eliminate 0 1 2;eliminate 1 2");
     let text = proof(&model, 2, steps);
-    for saved in [text.replace('\n', " \r\n\r\n"), text.replace(' ', " \t"), text.to_uppercase()] {
-        assert!(run(&model, &saved).is_ok(), "{saved}");
+    let clean = run(&model, &text).unwrap();
+    let variants = [
+        text.replace('\n', "\r"),
+        text.replace('\n', " \r\n\r\n"),
+        text.replacen('\n', "\r", 2).replacen('\n', "\r\n", 2),
+        format!("\u{feff}{text}"),
+        format!("\u{feff}\n \t\n{text}\n\n"),
+        text.replace(' ', " \t"),
+        text.to_uppercase(),
+    ];
+    for saved in variants {
+        assert_eq!(run(&model, &saved).unwrap(), clean, "{saved}");
     }
     assert!(matches!(
         run(&model, &text.replace("proof 1", "proof 2")),
@@ -302,6 +384,21 @@ fn a_proof_reads_the_same_however_it_was_saved() {
     assert!(
         run(&model, text.trim_end_matches("end")).unwrap_err().to_string().contains("cut short")
     );
+}
+
+#[test]
+fn lines_are_counted_alike_whatever_ends_them() {
+    let model = triangle();
+    let text = proof(&model, 2, ";eliminate 7");
+    for end in ["\n", "\r\n", "\r"] {
+        let saved = text.replace('\n', end);
+        // Small buffers part a CR from its LF.
+        for capacity in [1, 2, 3, 1000] {
+            let input = BufReader::with_capacity(capacity, saved.as_bytes());
+            let error = check(&model, &Evidence::new(), input, &Budget::default()).unwrap_err();
+            assert_eq!(error.to_string(), "line 8: an index is out of range", "{end:?}");
+        }
+    }
 }
 
 #[test]
