@@ -40,14 +40,14 @@ pub(super) fn implicit_state(model: &Model, variable: usize, name: &[u8]) -> Opt
 /// A word of digits alone, as a number.
 #[inline]
 pub(super) fn parse_index(word: &[u8]) -> Option<usize> {
-    let mut index = usize::from(word.first()?.wrapping_sub(b'0'));
-    if !word.iter().all(u8::is_ascii_digit) {
-        return None;
+    let mut index = 0_usize;
+    for &byte in word {
+        if !byte.is_ascii_digit() {
+            return None;
+        }
+        index = index.checked_mul(10)?.checked_add(usize::from(byte - b'0'))?;
     }
-    for digit in &word[1..] {
-        index = index.checked_mul(10)?.checked_add(usize::from(digit - b'0'))?;
-    }
-    Some(index)
+    if word.is_empty() { None } else { Some(index) }
 }
 
 /// The states by name of the variables that have too many to search.

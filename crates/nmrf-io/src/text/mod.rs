@@ -10,4 +10,4 @@ pub(crate) use decimal::{EXACT, Units, WINDOW, plain_units};
 pub(crate) use digits::Digits;
 pub(crate) use entries::Entries;
 pub(crate) use printer::Printer;
-pub(crate) use scanner::{Scanner, is_space};
+pub(crate) use scanner::{Scanner, describe, is_space};

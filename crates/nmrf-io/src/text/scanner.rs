@@ -473,7 +473,7 @@ fn mend_line_breaks(text: &mut [u8]) {
 }
 
 /// A word as a message shows it.
-fn describe(word: &[u8]) -> String {
+pub(crate) fn describe(word: &[u8]) -> String {
     const LONGEST: usize = 40;
     let word = String::from_utf8_lossy(word);
     let unusual = word.chars().any(|letter| letter.is_whitespace() && !letter.is_ascii());

@@ -71,7 +71,19 @@ impl Lexer<'_> {
     }
 
     /// Reads a `token`, or refuses what is there.
+    #[inline(always)]
     pub fn expect(&mut self, token: Token, expected: impl Display) -> Result<(), Error> {
+        // A mark mostly stands right at the cursor.
+        if let Token::Mark(mark) = token
+            && self.scanner.ahead().first() == Some(&mark)
+        {
+            self.scanner.take(1);
+            return Ok(());
+        }
+        self.expect_further(token, &expected)
+    }
+
+    fn expect_further(&mut self, token: Token, expected: &dyn Display) -> Result<(), Error> {
         if self.next()? == token { Ok(()) } else { Err(self.scanner.unexpected(expected)) }
     }
 
@@ -86,6 +98,25 @@ impl Lexer<'_> {
                 token => return Ok(Some(token)),
             }
         }
+    }
+
+    /// Reads `count` words between commas and a `}`, as nearly every list of states has them.
+    /// Nothing is read unless the fetched text holds just that.
+    pub fn read_plain_list(&mut self, count: usize) -> Option<Vec<String>> {
+        let (mut rest, mut names) = (self.scanner.ahead(), Vec::with_capacity(count.min(64)));
+        for position in 1..=count {
+            rest = rest.trim_ascii_start();
+            let word = rest.split_off(..rest.iter().position(|&byte| BREAKS[byte as usize])?)?;
+            let closing = if position < count { b"," } else { b"}" };
+            rest = rest.trim_ascii_start().strip_prefix(closing)?;
+            if matches!(word, [] | [b'"', ..]) {
+                return None;
+            }
+            names.push(str::from_utf8(word).ok()?.to_owned());
+        }
+        let length = self.scanner.ahead().len() - rest.len();
+        self.scanner.take(length);
+        Some(names).filter(|names| !names.is_empty())
     }
 
     /// A property runs to the next `;` that is not within quotes on one line.

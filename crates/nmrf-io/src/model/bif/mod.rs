@@ -110,6 +110,9 @@ impl Reader {
         let count = count.ok_or_else(|| lexer.scanner.unexpected("the number of states"))?;
         lexer.expect(Token::Mark(b']'), "`]` after the number of states")?;
         lexer.expect(Token::Mark(b'{'), "`{` and the names of the states")?;
+        if let Some(states) = lexer.read_plain_list(count) {
+            return Ok(states);
+        }
         if let Some(listed) = loose::read_states(&mut lexer.scanner, count)? {
             if listed.is_loose {
                 self.tables.allow_loose_states(self.families.model.variable_count(), &listed.names);

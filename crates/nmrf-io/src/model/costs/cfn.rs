@@ -7,7 +7,7 @@ use super::Costs;
 pub(in crate::model) use super::lexer::starts_number;
 use super::lexer::{Lexer, Token};
 use crate::model::names::{StateIndex, implicit_state, parse_index, push_name, toulbar2_variable};
-use crate::text::{EXACT, Scanner, Units, is_space};
+use crate::text::{EXACT, Scanner, Units, describe, is_space};
 use crate::{Error, ErrorKind};
 
 /// The most decimals of a bound.
@@ -172,10 +172,15 @@ impl Reader<'_, '_> {
         let is_tagged = self.lexer.is("costs");
         self.lexer.skip("costs")?;
         let sharers = (!self.waiting.is_empty()).then(|| self.waiting.remove(name)).flatten();
-        if self.lexer.is_word() && Units::parse(self.lexer.text(), 0).is_none() {
-            let (owner, name) = (self.lexer.text().to_vec(), self.lexer.scanner.quoted_word());
+        let is_name = match self.lexer.token {
+            Token::Number => Units::parse(self.lexer.text(), 0).is_none(),
+            token => token == Token::Name,
+        };
+        if is_name {
+            let owner = self.lexer.text().to_vec();
             // Without tags, the parameters are what tells a global function from a shared table.
             if self.lexer.next()? == Token::Open && !is_tagged {
+                let name = describe(&owner);
                 return Err(self.lexer.scanner.error(ErrorKind::GlobalFunction { name }));
             }
             self.lexer.require(Token::Close, END)?;

@@ -19,8 +19,9 @@ pub(super) struct Lexer<'s, 'a> {
     pub scanner: &'s mut Scanner<'a>,
     /// The token that was read last.
     pub token: Token,
-    /// What that token spells, if it has the escapes of JSON.
-    unescaped: Option<String>,
+    /// Whether that token has the escapes of JSON, and if so what it spells.
+    is_escaped: bool,
+    unescaped: String,
 }
 
 #[inline(always)]
@@ -33,6 +34,16 @@ const fn ends_word(byte: u8) -> bool {
     is_separator(byte) || matches!(byte, b'[' | b']' | b'{' | b'}' | b'"')
 }
 
+/// The bytes at which a word may end. A slash ends it only if a comment starts there.
+static BREAKS: [bool; 256] = {
+    let (mut breaks, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        breaks[byte as usize] = ends_word(byte) || byte == b'/';
+        byte += 1;
+    }
+    breaks
+};
+
 /// Whether a word that starts with `byte` is a number.
 pub(in crate::model) const fn starts_number(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.')
@@ -40,12 +51,12 @@ pub(in crate::model) const fn starts_number(byte: u8) -> bool {
 
 impl<'s, 'a> Lexer<'s, 'a> {
     pub fn new(scanner: &'s mut Scanner<'a>) -> Self {
-        Self { scanner, token: Token::End, unescaped: None }
+        Self { scanner, token: Token::End, is_escaped: false, unescaped: String::new() }
     }
 
     #[inline]
     pub fn next(&mut self) -> Result<Token, Error> {
-        self.unescaped = None;
+        self.is_escaped = false;
         let mut first = self.scanner.skip_while(is_separator)?;
         while first == Some(b'#') || (first == Some(b'/') && self.scanner.is_at(b"//")?) {
             self.scanner.skip_line()?;
@@ -69,20 +80,14 @@ impl<'s, 'a> Lexer<'s, 'a> {
     }
 
     /// The word that was just read, without its quotes.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self) -> &[u8] {
-        match &self.unescaped {
-            Some(text) => text.as_bytes(),
-            None => self.scanner.unquoted_word(),
-        }
+        if self.is_escaped { self.unescaped.as_bytes() } else { self.scanner.unquoted_word() }
     }
 
     /// The word that was just read, as a name.
     pub fn name(&mut self) -> Result<String, Error> {
-        match &self.unescaped {
-            Some(text) => Ok(text.clone()),
-            None => self.scanner.name(),
-        }
+        if self.is_escaped { Ok(self.unescaped.clone()) } else { self.scanner.name() }
     }
 
     /// Whether the token that was just read is a word that starts with a digit, as no name does.
@@ -158,22 +163,27 @@ impl<'s, 'a> Lexer<'s, 'a> {
     }
 
     /// A word without quotes also ends where a comment starts.
-    #[inline]
+    #[inline(always)]
     fn take_bare(&mut self) -> Result<(), Error> {
-        let mut start = 0;
-        while let Some(end) = self.scanner.find(start, |byte| ends_word(byte) || byte == b'/')? {
-            if self.scanner.ahead()[end] != b'/' || self.scanner.peek(end + 1)? == Some(b'/') {
-                self.scanner.take(end);
-                return Ok(());
+        let mut length = 0;
+        while let Some(byte) = self.scanner.peek(length)? {
+            if BREAKS[byte as usize]
+                && (byte != b'/' || self.scanner.peek(length + 1)? == Some(b'/'))
+            {
+                break;
             }
-            start = end + 1;
+            length += 1;
         }
-        self.scanner.take_until(ends_word).map(drop)
+        self.scanner.take(length);
+        Ok(())
     }
 
+    #[inline(always)]
     fn take_quoted(&mut self) -> Result<(), Error> {
-        let (mut offset, mut has_escape) = (1, false);
+        let mut offset = 1;
         loop {
+            let rest = self.scanner.ahead().get(offset..).unwrap_or_default();
+            offset += rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\n' | b'\\')).count();
             match self.scanner.peek(offset)? {
                 Some(b'"') => break,
                 Some(b'\n') | None => {
@@ -182,17 +192,25 @@ impl<'s, 'a> Lexer<'s, 'a> {
                         .invalid("a quote is not closed on its line".to_owned()));
                 }
                 Some(b'\\') => {
-                    has_escape = true;
+                    self.is_escaped = true;
                     offset += 1 + usize::from(self.scanner.peek(offset + 1)? != Some(b'\n'));
                 }
                 Some(_) => offset += 1,
             }
         }
-        let quoted = self.scanner.take(offset + 1);
-        if has_escape {
-            // cfn is looser than JSON: in a word that is no JSON string, a backslash is a letter.
-            self.unescaped = serde_json::from_slice(quoted).ok();
+        self.scanner.take(offset + 1);
+        if self.is_escaped {
+            self.unescape();
         }
         Ok(())
+    }
+
+    #[cold]
+    fn unescape(&mut self) {
+        match serde_json::from_slice(self.scanner.last_word()) {
+            Ok(text) => self.unescaped = text,
+            // cfn is looser than JSON: in a word that is no JSON string, a backslash is a letter.
+            Err(_) => self.is_escaped = false,
+        }
     }
 }

@@ -113,8 +113,11 @@ fn parse_weight(word: &[u8]) -> Option<Units> {
 }
 
 /// Whether a number is next on this line.
-#[inline]
+#[inline(always)]
 fn number_follows(scanner: &mut Scanner) -> Result<bool, Error> {
+    if let [b'\n', ..] = scanner.ahead() {
+        return Ok(false);
+    }
     Ok(scanner.line_goes_on()? && scanner.peek(0)?.is_some_and(super::lexer::starts_number))
 }
 
@@ -140,7 +143,7 @@ fn skip_trailer(scanner: &mut Scanner) -> Result<(), Error> {
 }
 
 /// Moves to the next word that is no comment, and returns its first byte in lower case.
-#[inline]
+#[inline(always)]
 fn skip_comments(scanner: &mut Scanner) -> Result<Option<u8>, Error> {
     loop {
         match scanner.skip_space()? {
@@ -207,10 +210,12 @@ impl Clause {
 
     /// Adds the function that scores `score` on the one tuple that falsifies the clause.
     fn add(&mut self, costs: &mut Costs, score: f64) -> Result<(), ErrorKind> {
-        self.literals.sort_unstable();
-        self.literals.dedup();
-        if self.literals.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-            return Ok(());
+        if !self.literals.is_sorted_by(|one, next| one.0 < next.0) {
+            self.literals.sort_unstable();
+            self.literals.dedup();
+            if self.literals.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+                return Ok(());
+            }
         }
         self.scope.clear();
         self.scope.extend(self.literals.iter().map(|literal| literal.0));

@@ -123,7 +123,9 @@ fn evidence_and_results_are_refused_or_fit_the_model() {
             std::fs::write(&path, text).unwrap();
             let assignments = io::read_mpe(&path, &model).inspect_err(check_refusal);
             std::fs::remove_file(&path).unwrap();
-            return assignments.is_ok_and(|all| all.iter().all(|own| !model.score(own).is_nan()));
+            // A sample without a solution has no states.
+            let fits = |states: &Vec<usize>| states.is_empty() || !model.score(states).is_nan();
+            return assignments.is_ok_and(|all| all.iter().all(fits));
         }
         let samples = io::read_evidence_from(text, "m.evid", &model).inspect_err(check_refusal);
         samples.iter().flatten().for_each(|evidence| check_solution(&model, evidence));
