@@ -68,3 +68,16 @@ fn bad_files_are_refused_with_their_line() {
     let inputs = inputs.each_ref().map(String::as_str);
     insta::assert_snapshot!(refusals(&inputs, |text| parse("n.xml", text)));
 }
+
+#[test]
+fn a_directed_cycle_is_refused() {
+    let family = |child, parent| {
+        format!(
+            "<VARIABLE><NAME>{child}</NAME><OUTCOME>x</OUTCOME></VARIABLE>\
+             <DEFINITION><FOR>{child}</FOR><GIVEN>{parent}</GIVEN><TABLE>1</TABLE></DEFINITION>\n"
+        )
+    };
+    let text = format!("<BIF><NETWORK>{}{}</NETWORK></BIF>", family("a", "b"), family("b", "a"));
+    let error = parse("m.xmlbif", &text).unwrap_err();
+    assert!(matches!((error.line(), error.kind()), (Some(2), nmrf_io::ErrorKind::Cycle { .. })));
+}

@@ -42,7 +42,7 @@ pub(in crate::model) fn read(scanner: &mut Scanner) -> Result<Model, Error> {
     let mut reader = Reader { lexer, costs, decimals, states, waiting, waiting_bytes: 0 };
     reader.read_variables()?;
     reader.read_functions()?;
-    // toulbar2 does not read the last brace, and some published files lack it.
+    // toulbar2 never reads the last brace, so files that lack it go unnoticed.
     if reader.lexer.next()? != Token::End {
         reader.lexer.require(Token::Close, "`}` after the functions")?;
         reader.lexer.expect(Token::End, "the end of the file")?;
