@@ -1,5 +1,7 @@
 //! `cargo xtask check`: the rules of the workspace that no compiler enforces.
 
+use std::path::Path;
+
 use anyhow::ensure;
 
 use crate::shell::{Run, cargo, read};
@@ -25,6 +27,11 @@ pub fn run(workspace: &Workspace) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The published crates, each after all that it needs from the registry, if the rules hold.
+pub fn publishing_order(root: &Path) -> anyhow::Result<Vec<String>> {
+    Ok(layers(&read(&root.join(ARCHITECTURE))?).into_iter().map(String::from).collect())
+}
+
 /// The crates in the table under the heading "Crates", from the top.
 fn layers(page: &str) -> Vec<&str> {
     let section = page.lines().skip_while(|line| *line != "## Crates");
@@ -33,7 +40,8 @@ fn layers(page: &str) -> Vec<&str> {
 }
 
 fn layering(layers: &[&str], packages: &[&Package]) -> Vec<String> {
-    let unknown = layers.iter().filter(|&name| packages.iter().all(|own| own.name != *name));
+    let unknown =
+        layers.iter().filter(|&name| packages.iter().all(|package| package.name != *name));
     let mut faults = Vec::from_iter(
         unknown.map(|name| format!("{ARCHITECTURE} lists {name}, which is no crate")),
     );
@@ -42,10 +50,17 @@ fn layering(layers: &[&str], packages: &[&Package]) -> Vec<String> {
             faults.push(format!("{name} has no row in {ARCHITECTURE}"));
             continue;
         };
-        let is_inner = |path: &Option<_>, kind: Option<&str>| path.is_some() && kind != Some("dev");
-        for used in dependencies.iter().filter(|own| is_inner(&own.path, own.kind.as_deref())) {
-            let used = used.name.as_str();
-            if !layers[..row].contains(&used) {
+        for dependency in dependencies.iter().filter(|dependency| dependency.path.is_some()) {
+            let used = dependency.name.as_str();
+            let is_above = layers[..row].contains(&used);
+            if dependency.kind.as_deref() == Some("dev") {
+                // Packaging drops it if it has no version. Otherwise the registry must have it already.
+                if dependency.req != "*" && !is_above {
+                    faults.push(format!(
+                        "{name} is published before {used}, so its dev-dependency needs a path and no version"
+                    ));
+                }
+            } else if !is_above {
                 faults.push(format!(
                     "{name} depends on {used}, which is not above it in {ARCHITECTURE}"
                 ));
@@ -106,11 +121,12 @@ mod tests {
         | `nmrf-core` | `Model` |\n| `nmrf-flow` | Cuts |\n| `nmrf-proof` | Proofs |\n\n| `other` |\n";
 
     /// The faults when each of the page's crates has one dependency.
-    fn faults(used: [&str; 3], kind: Option<&str>) -> Vec<String> {
+    fn faults(used: [&str; 3], kind: Option<&str>, req: &str) -> Vec<String> {
         let package = |(name, used): (&str, &str)| {
             let path = used.starts_with("nmrf").then(|| used.into());
             let kind = kind.map(Into::into);
-            let dependency = Dependency { name: used.into(), path, kind, ..Default::default() };
+            let dependency =
+                Dependency { name: used.into(), req: req.into(), path, kind, ..Default::default() };
             Package { name: name.into(), dependencies: vec![dependency], ..Default::default() }
         };
         let packages = Vec::from_iter(layers(PAGE).into_iter().zip(used).map(package));
@@ -120,11 +136,17 @@ mod tests {
     #[test]
     fn crates_depend_only_on_rows_above_and_the_checker_on_no_solver() {
         assert_eq!(layers(PAGE), ["nmrf-core", "nmrf-flow", "nmrf-proof"]);
-        assert!(faults(["pulp", "nmrf-core", "nmrf-core"], None).is_empty());
+        assert!(faults(["pulp", "nmrf-core", "nmrf-core"], None, "^1").is_empty());
         let wrong = ["nmrf-flow", "nmrf-core", "nmrf-flow"];
-        assert!(faults(wrong, Some("dev")).is_empty());
+        assert!(faults(wrong, Some("dev"), "*").is_empty());
         assert_eq!(
-            faults(wrong, None),
+            faults(wrong, Some("dev"), "^1"),
+            [
+                "nmrf-core is published before nmrf-flow, so its dev-dependency needs a path and no version"
+            ]
+        );
+        assert_eq!(
+            faults(wrong, None, "^1"),
             [
                 "nmrf-core depends on nmrf-flow, which is not above it in docs/architecture.md",
                 "nmrf-proof depends on nmrf-flow, but may use only nmrf-core and nmrf-io",

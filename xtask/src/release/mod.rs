@@ -2,11 +2,12 @@
 //! changes in the repository until every check has passed.
 
 mod outside;
+mod publish;
 mod version;
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use semver::Version;
 
 use crate::check;
@@ -35,7 +36,16 @@ pub fn run(workspace: &Workspace, args: &Args) -> anyhow::Result<()> {
     let (version, manifest) =
         version::set(&read(&root.join("Cargo.toml"))?, args.version.as_ref())?;
     let tag = format!("v{version}");
-    ensure!(git(root, "tag --list").arg(&tag).read()?.is_empty(), "the tag {tag} exists already");
+    if is_tagged(root, &tag)? {
+        if args.dry_run {
+            step(&format!(
+                "{tag} was checked and tagged before. A real run would publish what is missing"
+            ));
+            return Ok(());
+        }
+        step(&format!("{tag} was checked and tagged before. Publishing what is missing"));
+        return publish_all(root, &tag);
+    }
     let changelog = version::name_changes(&read(&root.join("CHANGELOG.md"))?, &version)?;
     check::run(workspace)?;
 
@@ -77,9 +87,37 @@ pub fn run(workspace: &Workspace, args: &Args) -> anyhow::Result<()> {
     }
     step(&format!("Tagging and publishing {tag}"));
     commit_and_tag(root, &copy, &tag)?;
-    cargo(root, "publish --locked").args(workspace.selection()).run()?;
+    publish_all(root, &tag)
+}
+
+fn publish_all(root: &Path, tag: &str) -> anyhow::Result<()> {
+    let command = || cargo(root, "publish --locked");
+    publish::in_order(&check::publishing_order(root)?, command, std::thread::sleep)
+        .context("the release is not complete; the same command goes on with it")?;
     step(&format!("Published {tag}. Push it with `git push --follow-tags`"));
     Ok(())
+}
+
+/// Whether an earlier run has checked and tagged the commit that is checked out.
+fn is_tagged(root: &Path, tag: &str) -> anyhow::Result<bool> {
+    if git(root, "tag --list").arg(tag).read()?.is_empty() {
+        return Ok(false);
+    }
+    let is_here = !git(root, "tag --points-at HEAD --list").arg(tag).read()?.is_empty();
+    ensure!(
+        is_here,
+        "the tag {tag} exists already; to finish its release, check it out and run this again"
+    );
+    let subject = git(root, "log -1 --no-show-signature --format=%s").read()?;
+    ensure!(
+        subject.trim_end() == commit_message(tag),
+        "the tag {tag} exists, but no release made it"
+    );
+    Ok(true)
+}
+
+fn commit_message(tag: &str) -> String {
+    format!("Release {tag}")
 }
 
 fn step(title: &str) {
@@ -102,8 +140,14 @@ fn commit_and_tag(root: &Path, copy: &Path, tag: &str) -> anyhow::Result<()> {
     for file in EDITED {
         write(&root.join(file), &read(&copy.join(file))?)?;
     }
-    let message = format!("Release {tag}");
-    git(root, "commit --quiet --all --allow-empty --message").arg(&message).run()?;
+    let message = commit_message(tag);
+    if let Err(error) =
+        git(root, "commit --quiet --all --allow-empty --message").arg(&message).run()
+    {
+        // The tree was clean, and the next run needs it so.
+        git(root, "checkout --quiet HEAD --").args(EDITED).run()?;
+        return Err(error);
+    }
     git(root, "tag --annotate --message").args([&message, tag]).run()
 }
 
@@ -112,7 +156,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_checked_edits_are_tagged_and_stray_files_are_noticed() -> anyhow::Result<()> {
+    fn the_checked_edits_are_tagged_once_and_stray_files_are_noticed() -> anyhow::Result<()> {
         let (root, copy) = (tempfile::tempdir()?, tempfile::tempdir()?);
         let (root, copy) = (root.path(), copy.path());
         for file in EDITED {
@@ -131,9 +175,22 @@ mod tests {
             git(root, words).read()?;
         }
         let before = clean_head(root)?;
+        // Git refuses to commit with a setting that it does not know.
+        git(root, "config commit.cleanup unknown").run()?;
+        assert!(commit_and_tag(root, copy, "v1.2.3").is_err());
+        assert_eq!(clean_head(root)?, before);
+        git(root, "config --unset commit.cleanup").run()?;
+
+        assert!(!is_tagged(root, "v1.2.3")?);
         commit_and_tag(root, copy, "v1.2.3")?;
+        assert!(is_tagged(root, "v1.2.3")?);
         assert_ne!(clean_head(root)?, before);
         assert_eq!(git(root, "show v1.2.3:Cargo.lock").read()?, "new");
+
+        git(root, "commit --quiet --allow-empty --message Later").run()?;
+        git(root, "tag --no-sign v2.0.0").run()?;
+        assert!(is_tagged(root, "v1.2.3").unwrap_err().to_string().contains("check it out"));
+        assert!(is_tagged(root, "v2.0.0").unwrap_err().to_string().contains("no release made it"));
 
         write(&root.join("stray"), "")?;
         assert!(clean_head(root).unwrap_err().to_string().ends_with("?? stray"));
