@@ -1,10 +1,12 @@
 //! Minimum cuts: the network, its changes and its answers.
 
+mod error;
 mod forests;
 mod topology;
 
 use nmrf_core::{Meter, Stopped, Weight};
 
+pub use error::CutError;
 use forests::{DETACHED, Forests, Node, Standing};
 use topology::Arc;
 pub use topology::{Adjacency, Lattice, Topology};
@@ -12,6 +14,8 @@ pub use topology::{Adjacency, Lattice, Topology};
 /// The capacity of an arc that must not be cut. All finite capacities may add up to 2^61.
 pub const INFINITE: Weight = (1 << 62) - 1;
 
+/// What the finite capacities may add up to.
+const FINITE: Weight = 1 << 61;
 /// No more than this is pushed on speculation, which keeps infinite supplies from piling up.
 const LARGEST_ADVANCE: Weight = 1 << 54;
 /// The sweeps that even out the excesses before the first search.
@@ -22,9 +26,10 @@ const LIFETIME: u64 = 4;
 /// Two opposite arcs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
-    /// Two different nodes.
+    /// Two nodes. An edge from a node to itself is never cut.
     pub ends: [usize; 2],
-    /// The capacity of the arc that leaves each end, from zero to [`INFINITE`].
+    /// The capacity of the arc that leaves each end, up to [`INFINITE`]. One may be negative, which
+    /// rewards cutting that arc, if the two add up to zero or more. Any other cut problem is NP-hard.
     pub capacities: [Weight; 2],
 }
 
@@ -62,34 +67,41 @@ pub struct MinCut<T = Adjacency> {
     /// The forests of the last solve, while only the terminal arcs of a few nodes have changed since.
     standing: Option<Standing>,
     changed: Vec<u32>,
+    /// The first capacity that was out of range.
+    fault: Option<CutError>,
 }
 
 impl MinCut {
-    /// The network on `nodes` nodes with these edges, which may be parallel.
+    /// The network on `nodes` nodes with these edges, which may be parallel. If capacities are not as
+    /// [`Edge`] says, [`solve`](Self::solve) gives an error.
     ///
     /// # Panics
-    /// If an edge is not as [`Edge`] says, or there are 2^30 nodes or edges.
+    /// If an end is no node, or there are 2^30 nodes or edges.
     pub fn new(nodes: usize, edges: impl IntoIterator<Item = Edge, IntoIter: Clone>) -> Self {
-        let edges = edges.into_iter();
+        check_size(nodes, 0);
+        let edges = edges.into_iter().filter(|edge| edge.ends[0] != edge.ends[1]);
         // Shifted by one, so that filling a row moves its start to the start of the next.
         let (mut starts, mut count) = (vec![0_u32; nodes + 2], 0);
-        edges.clone().for_each(|Edge { ends: [u, v], capacities }| {
-            assert!(u != v && u.max(v) < nodes, "edge {u}-{v} in a network of {nodes} nodes");
-            check(capacities);
+        edges.clone().for_each(|Edge { ends: [u, v], .. }| {
+            assert!(u.max(v) < nodes, "edge {u}-{v} in a network of {nodes} nodes");
             starts[u + 2] += 1;
             starts[v + 2] += 1;
             count += 2;
         });
         check_size(nodes, count);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
         let (mut arcs, mut residuals) = (vec![[0; 2]; count], vec![0; count]);
+        let mut are_plain = true;
         edges.for_each(|Edge { ends: [u, v], capacities }| {
             let (out, back) = (starts[u + 1], starts[v + 1]);
             (starts[u + 1], starts[v + 1]) = (out + 1, back + 1);
             (arcs[out as usize], arcs[back as usize]) = ([v as u32, back], [u as u32, out]);
             [residuals[out as usize], residuals[back as usize]] = capacities;
+            are_plain &= is_plain(capacities);
         });
-        Self::with(Adjacency { starts, arcs }, nodes, residuals)
+        Self::with(Adjacency { starts, arcs }, nodes, residuals, are_plain)
     }
 }
 
@@ -106,11 +118,11 @@ impl<const AXES: usize> MinCut<Lattice<AXES>> {
     /// cut.add_terminals(5, 0, 9);
     /// cut.solve(&mut Budget::default().meter())?;
     /// assert_eq!((cut.flow(), cut.side(0), cut.side(5)), (2, Side::Source, Side::Sink));
-    /// # Ok::<(), nmrf_flow::Stopped>(())
+    /// # Ok::<(), nmrf_flow::CutError>(())
     /// ```
     ///
     /// # Panics
-    /// If a capacity is not as [`Edge`] says, or there are 2^30 nodes or edges.
+    /// If there are 2^30 nodes or edges.
     pub fn grid(
         shape: [usize; AXES],
         mut capacities: impl FnMut(usize, usize) -> [Weight; 2],
@@ -120,40 +132,100 @@ impl<const AXES: usize> MinCut<Lattice<AXES>> {
         let strides: [usize; AXES] = std::array::from_fn(|axis| shape[axis + 1..].iter().product());
         let mut residuals = vec![[[0; 2]; AXES]; nodes];
         let mut position = [0; AXES];
+        let mut are_plain = true;
         for node in 0..nodes {
             for axis in (0..AXES).filter(|&axis| position[axis] + 1 < shape[axis]) {
-                [residuals[node][axis][0], residuals[node + strides[axis]][axis][1]] =
-                    check(capacities(axis, node));
+                let pair = capacities(axis, node);
+                [residuals[node][axis][0], residuals[node + strides[axis]][axis][1]] = pair;
+                are_plain &= is_plain(pair);
             }
             nmrf_core::advance(&mut position, |axis| shape[axis]);
         }
         let steps = strides.map(|stride| [stride.min(nodes), nodes.saturating_sub(stride)]);
-        Self::with(Lattice { nodes, steps }, nodes, residuals.into_flattened().into_flattened())
+        let residuals = residuals.into_flattened().into_flattened();
+        Self::with(Lattice { nodes, steps }, nodes, residuals, are_plain)
     }
 }
 
 impl<T: Topology> MinCut<T> {
-    fn with(topology: T, nodes: usize, residuals: Vec<Weight>) -> Self {
-        let nodes = vec![Node::default(); nodes];
-        Self {
+    fn with(topology: T, nodes: usize, residuals: Vec<Weight>, are_plain: bool) -> Self {
+        let mut cut = Self {
             topology,
-            nodes,
+            nodes: vec![Node::default(); nodes],
             residuals,
             supply: 0,
             is_fresh: true,
             standing: None,
             changed: Vec::new(),
+            fault: None,
+        };
+        if !are_plain && let Err(fault) = cut.settle_negative_arcs() {
+            cut.fail(fault);
         }
+        cut
+    }
+
+    /// Sends flow back along each arc of negative capacity, which leaves the cost of every cut as it is.
+    fn settle_negative_arcs(&mut self) -> Result<(), CutError> {
+        for tail in 0..self.nodes.len() {
+            for position in 0..self.topology.degree(tail) {
+                let arc = self.topology.arc(tail, position);
+                let capacity = self.residuals[arc.index];
+                if !(-FINITE..=INFINITE).contains(&capacity) {
+                    return Err(CutError::Edge { ends: [tail, arc.head] });
+                }
+                self.set_residual(tail, arc, Some(capacity))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `arc` this unused capacity, unless it has overflowed, and takes back flow that does not fit.
+    fn set_residual(
+        &mut self,
+        tail: usize,
+        arc: Arc,
+        residual: Option<Weight>,
+    ) -> Result<(), CutError> {
+        let fault = CutError::Edge { ends: [tail, arc.head] };
+        let residual = residual.ok_or(fault)?;
+        let (total, shortfall) =
+            (residual.checked_add(self.residuals[arc.reverse]), residual.min(0));
+        let fits = total.is_some_and(|total| (0..=2 * INFINITE).contains(&total))
+            && shortfall >= -INFINITE
+            && self.nodes[tail].excess.checked_sub(shortfall).is_some()
+            && self.nodes[arc.head].excess.checked_add(shortfall).is_some();
+        if !fits {
+            return Err(fault);
+        }
+        self.residuals[arc.index] = residual;
+        self.push(tail, arc, shortfall);
+        Ok(())
+    }
+
+    /// Keeps `fault` for [`solve`](Self::solve). The flow drops below the cost of any cut, to stay a bound.
+    #[cold]
+    fn fail(&mut self, fault: CutError) {
+        self.fault.get_or_insert(fault);
+        self.supply = i128::MIN / 2;
     }
 
     /// Adds to the capacities of the arcs from the source to `node` and from it to the sink. The
-    /// amounts may be negative; neither total may pass [`INFINITE`] by more than the finite ones.
+    /// amounts may be negative. If a total passes [`INFINITE`] by more than the finite capacities may
+    /// add up to, [`solve`](Self::solve) gives an error.
     ///
     /// # Panics
     /// If there is no such node.
     #[inline]
     pub fn add_terminals(&mut self, node: usize, from_source: Weight, to_sink: Weight) {
-        self.nodes[node].excess += from_source - to_sink;
+        let excess =
+            i128::from(self.nodes[node].excess) + i128::from(from_source) - i128::from(to_sink);
+        // Once there is flow, the excess is no longer the difference of the two totals.
+        let most = if self.is_fresh { INFINITE + FINITE } else { Weight::MAX };
+        if excess.abs() > most.into() {
+            return self.fail(CutError::Terminal { node });
+        }
+        self.nodes[node].excess = excess as Weight;
         self.supply += i128::from(from_source);
         if self.standing.is_some() && self.changed.last() != Some(&(node as u32)) {
             self.changed.push(node as u32);
@@ -162,22 +234,32 @@ impl<T: Topology> MinCut<T> {
     }
 
     /// Adds `amount` to the capacity from `tail` to `head`, in time linear in the degree of `tail`.
-    /// If it is negative, flow that no longer fits is taken back.
+    /// If it is negative, flow that no longer fits is taken back. If the edge's capacities are then not
+    /// as [`Edge`] says, [`solve`](Self::solve) gives an error.
     ///
     /// # Panics
-    /// If there is no such edge, or its two arcs have less capacity than is taken away.
+    /// If there is no such edge.
     pub fn add_capacity(&mut self, tail: usize, head: usize, mut amount: Weight) {
         self.standing = None;
+        let mut has_edge = tail == head;
         for position in 0..self.topology.degree(tail) {
             let arc = self.topology.arc(tail, position);
-            if arc.head == head {
-                let change = amount.max(-self.residuals[arc.index] - self.residuals[arc.reverse]);
-                self.residuals[arc.index] += change;
-                self.push(tail, arc, self.residuals[arc.index].min(0));
-                amount -= change;
+            if arc.head != head || self.fault.is_some() {
+                continue;
+            }
+            has_edge = true;
+            let residual = self.residuals[arc.index];
+            // Parallel edges make up for what this one cannot give.
+            let change = amount.max(-residual - self.residuals[arc.reverse]);
+            amount -= change;
+            if let Err(fault) = self.set_residual(tail, arc, residual.checked_add(change)) {
+                self.fail(fault);
             }
         }
-        assert!(amount == 0, "no edge {tail}-{head} can take this change");
+        assert!(has_edge || self.fault.is_some(), "there is no edge {tail}-{head}");
+        if amount != 0 && tail != head {
+            self.fail(CutError::Edge { ends: [tail, head] });
+        }
     }
 
     /// Makes the flow a maximum one, going on from what it is. `O(n² m)` at worst, and close to
@@ -185,7 +267,11 @@ impl<T: Topology> MinCut<T> {
     ///
     /// # Errors
     /// If the meter stops first. The [`flow`](Self::flow) is then still a bound on every cut.
-    pub fn solve(&mut self, meter: &mut Meter<'_>) -> Result<(), Stopped> {
+    /// Also, from then on, if the network has been given a capacity that is out of range.
+    pub fn solve(&mut self, meter: &mut Meter<'_>) -> Result<(), CutError> {
+        if let Some(fault) = self.fault {
+            return Err(fault);
+        }
         let mut result = Ok(());
         if std::mem::take(&mut self.is_fresh) {
             result = (0..SWEEPS).try_for_each(|_| self.even_out(meter));
@@ -202,9 +288,10 @@ impl<T: Topology> MinCut<T> {
         }
         .grow_all(meter)?;
         let work = meter.work() - start;
-        let lifetime = standing.map_or(LIFETIME * work, |own| own.lifetime.saturating_sub(work));
+        let lifetime =
+            standing.map_or(LIFETIME * work, |standing| standing.lifetime.saturating_sub(work));
         self.standing = Some(Standing { tops, lifetime });
-        result
+        Ok(result?)
     }
 
     /// Whether passing on a debt of `node` could send an infinite flow, though some cut is finite.
@@ -296,12 +383,8 @@ impl<T: Topology> MinCut<T> {
 }
 
 #[inline]
-fn check(capacities: [Weight; 2]) -> [Weight; 2] {
-    assert!(
-        capacities.iter().all(|own| (0..=INFINITE).contains(own)),
-        "a capacity is out of range"
-    );
-    capacities
+fn is_plain(capacities: [Weight; 2]) -> bool {
+    capacities.iter().all(|capacity| (0..=INFINITE).contains(capacity))
 }
 
 fn check_size(nodes: usize, arcs: usize) {

@@ -13,12 +13,24 @@ use shortlist::{Entry, Row, Shortlists};
 
 /// The length of a new shortlist, beyond the row's capacity.
 const SHORTLIST: usize = 19;
+/// How far from zero an allowed score may be, and if rows are filled, a sum of one from each row.
+const LARGEST_SCORE: Weight = 1 << 59;
+
+/// A score is so far from zero that prices could overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a score in row {row}, or a sum of scores up to that row, is beyond 2^59")]
+#[non_exhaustive]
+pub struct ScoreError {
+    /// The first row at fault.
+    pub row: usize,
+}
 
 /// The problem of choosing pairs of a row and a column, each at most once, with the largest total
 /// score. A row or column is in at most one pair, unless it is given another capacity.
 ///
 /// A score of [`FORBIDDEN`] rules its pair out. The others must be within 2^59
 /// of zero, and if rows have to be filled, so must every sum of one score from each row.
+/// [`try_solve`](Self::try_solve) checks that.
 pub struct Bipartite<'a> {
     lists: Shortlists<'a>,
     row_capacities: Vec<usize>,
@@ -152,6 +164,25 @@ impl<'a> Bipartite<'a> {
         } else {
             paths::complete(&mut self, prices, meter)
         }
+    }
+
+    /// [`solve`](Self::solve), after one more pass over the scores to check their range.
+    ///
+    /// # Errors
+    /// If the scores are not as [`Bipartite`] says.
+    pub fn try_solve(mut self, meter: &mut Meter<'_>) -> Result<Option<Matching>, ScoreError> {
+        let (mut least, mut most): (Weight, Weight) = (0, 0);
+        for row in 0..self.row_capacities.len() {
+            let (row_least, row_most) = self.lists.extremes(row, self.column_capacities.len());
+            if !self.fills_rows {
+                (least, most) = (0, 0);
+            }
+            (least, most) = (least + row_least, most.saturating_add(row_most));
+            if least < -LARGEST_SCORE || most > LARGEST_SCORE {
+                return Err(ScoreError { row });
+            }
+        }
+        Ok(self.solve(meter))
     }
 
     /// When the paths grow long, an auction improves the prices and they start again.

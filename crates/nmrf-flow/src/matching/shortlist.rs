@@ -61,6 +61,20 @@ impl<'a> Shortlists<'a> {
         self.fill.is_some()
     }
 
+    /// The least and the largest of zero and the allowed scores in `row`.
+    pub fn extremes(&mut self, row: usize, columns: usize) -> (Weight, Weight) {
+        self.scores.clear();
+        match &self.fill {
+            Some(fill) => {
+                self.scores.resize(columns, 0);
+                fill(row, &mut self.scores);
+            }
+            None => self.scores.extend(self.rows[row].entries.iter().map(|entry| entry.score)),
+        }
+        let allowed = self.scores.iter().filter(|&&score| !is_forbidden(score));
+        allowed.fold((0, 0), |(least, most), &score| (score.min(least), score.max(most)))
+    }
+
     /// The best score in each column of a matrix, above that of the worst column.
     pub fn column_leads(&mut self, columns: usize) -> Vec<Weight> {
         let Some(fill) = &self.fill else { return vec![0; columns] };

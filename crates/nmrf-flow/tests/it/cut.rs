@@ -1,5 +1,5 @@
 use nmrf_core::Budget;
-use nmrf_flow::{Edge, INFINITE, MinCut, Side, Topology};
+use nmrf_flow::{CutError, Edge, INFINITE, MinCut, Side, Topology};
 use nmrf_testkit::Rng;
 
 struct Network {
@@ -148,5 +148,57 @@ fn lattices_of_any_shape_are_cut_exactly() {
             capacities
         });
         network.check(&mut network.connect(cut));
+    }
+}
+
+#[test]
+fn negative_capacities_and_loops_cost_what_they_say() {
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let nodes = rng.usize(1..8);
+        let mut network = random_network(rng, nodes, false);
+        for edge in &mut network.edges {
+            let reward = edge.capacities[0] + rng.i64(0..9);
+            edge.capacities = [edge.capacities[0] - reward, edge.capacities[1] + reward];
+        }
+        network.edges.push(Edge { ends: [rng.usize(..nodes); 2], capacities: [-5, 1] });
+        let mut cut = network.connect(MinCut::new(nodes, network.edges.iter().copied()));
+        for _ in 0..2 {
+            network.check(&mut cut);
+            let costs = (0..1 << nodes).map(|set: usize| network.cost(|node| set >> node & 1 == 1));
+            assert_eq!(costs.min(), Some(cut.flow()), "seed {seed}");
+            let edge = &mut network.edges[0];
+            let change = -(edge.capacities[0] + edge.capacities[1]);
+            edge.capacities[0] += change;
+            cut.add_capacity(edge.ends[0], edge.ends[1], change);
+        }
+    }
+    let mut chain = MinCut::grid([3], |_, _| [-2, 3]);
+    chain.solve(&mut Budget::default().meter()).unwrap();
+    assert_eq!((chain.flow(), chain.side(0), chain.side(2)), (-2, Side::Source, Side::Sink));
+}
+
+#[test]
+fn capacities_out_of_range_are_errors() {
+    let pair = |capacities| MinCut::new(2, [Edge { ends: [0, 1], capacities }]);
+    let solve = |mut cut: MinCut| cut.solve(&mut Budget::default().meter());
+    let is_about_the_edge = |result| matches!(result, Err(CutError::Edge { .. }));
+    for capacities in [[-3, 0], [2, -3], [i64::MAX, 0], [i64::MIN, i64::MAX], [-INFINITE, INFINITE]]
+    {
+        assert!(is_about_the_edge(solve(pair(capacities))), "{capacities:?}");
+        let mut chain = MinCut::grid([2], |_, _| capacities);
+        assert!(is_about_the_edge(chain.solve(&mut Budget::default().meter())));
+        assert!(chain.flow() < i64::MIN.into());
+    }
+    for amount in [-4, i64::MIN, i64::MAX] {
+        let mut cut = pair([1, 2]);
+        cut.add_capacity(0, 1, amount);
+        assert!(is_about_the_edge(solve(cut)), "{amount}");
+    }
+    for [from_source, to_sink] in [[INFINITE, 0], [i64::MAX, 0], [0, i64::MIN], [0, i64::MAX]] {
+        let mut cut = pair([1, 2]);
+        cut.add_terminals(1, from_source, to_sink);
+        cut.add_terminals(1, from_source, to_sink);
+        assert_eq!(solve(cut), Err(CutError::Terminal { node: 1 }));
     }
 }

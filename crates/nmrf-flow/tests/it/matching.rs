@@ -42,7 +42,7 @@ impl Problem {
         };
         let problem = problem.with_capacities(&self.rows, &self.columns);
         let problem = if self.fills { problem.filling_rows() } else { problem };
-        Budget::default().meter().limited(work, |meter| problem.solve(meter))
+        Budget::default().meter().limited(work, |meter| problem.try_solve(meter).unwrap())
     }
 
     fn value(&self, pairs: &[(usize, usize)]) -> Option<i128> {
@@ -99,4 +99,19 @@ fn prices_prove_large_matchings_and_bound_stopped_ones() {
             assert_eq!(problem.bound(&stopped), stopped.bound, "seed {seed}");
         }
     }
+}
+
+#[test]
+fn scores_out_of_range_are_errors() {
+    let faulty_row = |problem: Bipartite<'_>| {
+        problem.try_solve(&mut Budget::default().meter()).err().map(|error| error.row)
+    };
+    for (score, row) in
+        [(i64::MAX, Some(1)), (-(1 << 60), Some(1)), (1 << 59, None), (i64::MIN, None)]
+    {
+        assert_eq!(faulty_row(Bipartite::sparse(2, 2, [(0, 0, 1), (1, 1, score)])), row);
+        assert_eq!(faulty_row(Bipartite::dense(2, 2, |at, to| to.fill([1, score][at]))), row);
+    }
+    let large = || Bipartite::dense(3, 3, |_, to| to.fill(1 << 58));
+    assert_eq!((faulty_row(large()), faulty_row(large().filling_rows())), (None, Some(2)));
 }
