@@ -8,6 +8,8 @@ use crate::{CompileError, Literal, Nmrf};
 
 /// An edge is held once as a pair while the graph stores it both ways round.
 const BYTES_PER_EDGE: usize = 16;
+/// Sorting the edges into rows and a first answer on the graph, neither of which can be interrupted.
+const TICKS_PER_EDGE: f64 = 40.0;
 
 /// Numbers the literals, variable by variable.
 struct Numbering(Vec<usize>);
@@ -105,6 +107,7 @@ impl Nmrf {
                 }
             }
         }
+        meter.budget().admit_step(TICKS_PER_EDGE * edges.len() as f64)?;
         let edges = edges.iter().map(|&(u, v)| (u as usize, v as usize));
         Ok(Graph::from_edges(self.vertex_count(), edges))
     }

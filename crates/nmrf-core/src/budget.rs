@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::Stopped;
 use crate::pool::{Crew, Pool};
 use crate::{Meter, Tuning};
 
@@ -45,6 +46,8 @@ pub struct Budget {
     /// `None` once the budget has been started, when the limit is part of the deadline.
     time_limit: Option<TimeLimit>,
     deadline: Option<Instant>,
+    /// Whether a step was left out for lack of time. Clones share it until they get another limit.
+    has_declined: Arc<AtomicBool>,
     memory: usize,
     threads: NonZeroUsize,
     pool: Option<Arc<Pool>>,
@@ -67,6 +70,7 @@ impl Default for Budget {
         Self {
             time_limit: None,
             deadline: None,
+            has_declined: Arc::default(),
             memory: 1 << 31,
             threads: NonZeroUsize::MIN,
             pool: None,
@@ -83,13 +87,14 @@ impl Budget {
     /// call from when it is made, and so does a [`meter`](Self::meter).
     #[must_use]
     pub fn with_time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(TimeLimit { length: limit, starts: Arc::default() }), ..self }
+        let time_limit = Some(TimeLimit { length: limit, starts: Arc::default() });
+        Self { time_limit, has_declined: Arc::default(), ..self }
     }
 
     /// Ends every call at `deadline`, or at its time limit if that comes first.
     #[must_use]
     pub fn with_deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        Self { deadline: Some(deadline), has_declined: Arc::default(), ..self }
     }
 
     /// The same budget with its time limit turned into a deadline, counted from now, so that several
@@ -210,6 +215,26 @@ impl Budget {
         self.interrupt.is_triggered() || self.remaining().is_some_and(|left| left.is_zero())
     }
 
+    /// Asks whether a step that cannot be interrupted may begin, if it takes about this many `ticks`.
+    ///
+    /// # Errors
+    /// If the budget is exhausted, or the step would end after the deadline.
+    #[doc(hidden)]
+    pub fn admit_step(&self, ticks: f64) -> Result<(), Stopped> {
+        let fits = self.remaining().is_none_or(|left| left.as_nanos() as f64 > ticks);
+        if fits && !self.interrupt.is_triggered() {
+            return Ok(());
+        }
+        self.has_declined.store(true, Ordering::Relaxed);
+        Err(Stopped)
+    }
+
+    /// Whether the budget is exhausted, or has [refused a step](Self::admit_step).
+    #[doc(hidden)]
+    pub fn has_cut_short(&self) -> bool {
+        self.is_exhausted() || self.has_declined.load(Ordering::Relaxed)
+    }
+
     /// Tells the listener, if there is one, where the solver stands.
     pub fn report(&self, progress: Progress) {
         if let Some(listener) = &self.progress {
@@ -272,6 +297,16 @@ mod tests {
         let late = budget.with_deadline(now);
         assert!(late.is_exhausted() && late.meter().is_stopped());
         assert!(late.with_deadline(now + 9 * limit).remaining() <= Some(limit));
+    }
+
+    #[test]
+    fn steps_that_would_pass_the_deadline_are_refused() {
+        assert_eq!(Budget::default().admit_step(f64::INFINITY), Ok(()));
+        let hour = Budget::default().with_time_limit(Duration::from_secs(3600));
+        assert_eq!((hour.admit_step(1e9), hour.has_cut_short()), (Ok(()), false));
+        assert_eq!((hour.start().admit_step(4e12), hour.has_cut_short()), (Err(Stopped), true));
+        assert!(!hour.share(0.5).has_cut_short());
+        assert_eq!(hour.with_time_limit(Duration::ZERO).admit_step(0.0), Err(Stopped));
     }
 
     #[test]

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(not(feature = "lp"), allow(dead_code, reason = "only the adapters read a program"))]
 
 mod adapters;
 mod cliques;

@@ -35,7 +35,7 @@ pub enum LpError {
     #[error("{0}")]
     Invalid(String),
     /// The solver's feature was not enabled.
-    #[error("{0} is not built in; build with `--features {0}`")]
+    #[error("{0} is not built in; build with `--features {feature}`", feature = .0.feature())]
     Unavailable(LpSolver),
     /// The solver gave up, for this reason.
     #[error("the LP solver failed: {0}")]
@@ -245,9 +245,10 @@ impl LinearProgram {
 
     /// Maximises the objective. After an error the program can still be edited and solved.
     ///
-    /// The budget is watched between batches of steps, and the meter's work is counted only at the
-    /// end. microlp's batches are long, so it solves a large program on another thread, which may
-    /// outlast a stopped call by one batch.
+    /// The meter's work is counted only at the end. The steps of microlp and Clarabel cannot be
+    /// interrupted, so one that is not expected to end before the deadline is not begun. They solve a
+    /// large program on another thread, which ends before the call does. Only after an interrupt, or
+    /// a step over twice as slow as expected, does the call return while that step still runs.
     ///
     /// # Errors
     /// If the program has no optimum, is not well formed or does not fit in the budget's memory, or
@@ -255,6 +256,7 @@ impl LinearProgram {
     pub fn solve(&mut self, meter: &mut Meter<'_>) -> Result<Solution, LpError> {
         /// What the solvers take for each row, column and term before they factorise anything.
         const BYTES_PER_ITEM: usize = 200;
+        self.solver.check()?;
         meter.tick(self.data.work())?;
         self.data.validate()?;
         if self.data.columns.is_empty() {
@@ -267,9 +269,23 @@ impl LinearProgram {
             Some(adapter) => (adapter, Some(&edits)),
             None => (self.solver.adapter()?, None),
         };
-        let solution = adapter.solve(&self.data, edits, meter)?;
+        let solution = match adapter.solve(&self.data, edits, meter) {
+            Err(LpError::Unbounded) => return Err(self.unbounded_or_infeasible(meter)),
+            result => result?,
+        };
         meter.count(solution.iterations as usize * (self.column_count() + self.row_count()));
         self.warm = Some(adapter);
         Ok(solution)
+    }
+
+    /// A solver may find a ray that improves the objective before it knows of any feasible point.
+    /// Without an objective there is no such ray.
+    fn unbounded_or_infeasible(&mut self, meter: &mut Meter<'_>) -> LpError {
+        let zeros = vec![0.0; self.column_count()];
+        let objective = std::mem::replace(&mut self.data.objective, zeros);
+        let point =
+            self.solver.adapter().and_then(|mut adapter| adapter.solve(&self.data, None, meter));
+        self.data.objective = objective;
+        point.err().unwrap_or(LpError::Unbounded)
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+pub mod algo;
 mod answer;
 mod clique;
 mod color;

@@ -70,9 +70,9 @@ pub fn stable_set(
 /// The answer of [`stable_set_of_most_vertices`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct MostVertices {
+pub struct MostVertices<N = usize> {
     /// The set, with its weight and a bound on the weight.
-    pub outcome: Outcome<Vec<usize>>,
+    pub outcome: Outcome<Vec<N>>,
     /// Whether the set is proved to be heaviest, and no other heaviest set to have more vertices.
     pub is_proved: bool,
 }

@@ -17,9 +17,9 @@ pub enum Method {
     /// Exact on every graph.
     #[default]
     Auto,
-    /// The clique LP. Exact on perfect graphs.
+    /// The clique LP. Exact on perfect graphs. It needs the default feature `lp`.
     Lp,
-    /// The Lovász theta function. Exact on perfect graphs, and lists no cliques.
+    /// The Lovász theta function. Exact on perfect graphs, and lists no cliques. It needs the default feature `sdp`.
     Sdp,
     /// MPLP message passing, which can stall even on perfect graphs.
     Mplp,
@@ -92,6 +92,15 @@ impl Options {
     #[must_use]
     pub fn with_sdp_solver(self, sdp_solver: SdpSolver) -> Self {
         Self { sdp_solver, ..self }
+    }
+
+    /// Whether the method's solver is built in.
+    pub(crate) fn check(&self) -> Result<(), MethodError> {
+        match self.method {
+            Method::Lp => self.lp_solver.check().map_err(MethodError::Lp),
+            Method::Sdp => self.sdp_solver.check().map_err(MethodError::Sdp),
+            _ => Ok(()),
+        }
     }
 }
 

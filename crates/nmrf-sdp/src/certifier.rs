@@ -176,8 +176,11 @@ impl<'a> Certifier<'a> {
         let weight: f64 = set.iter().map(|&vertex| self.roots[vertex].powi(2)).sum();
         let lower = weight * (1.0 - (set.len() + 4) as f64 * f64::EPSILON);
         if lower > self.lower {
+            // The first matrix is still zero, and most of its pages need never be touched.
+            if self.lower > 0.0 {
+                self.primal.fill(0.0);
+            }
             self.lower = lower;
-            self.primal.fill(0.0);
             for (&u, &v) in set.iter().flat_map(|u| set.iter().map(move |v| (u, v))) {
                 self.primal[(u, v)] = self.roots[u] * self.roots[v] / weight;
             }

@@ -136,9 +136,8 @@ impl<'a> Dense<'a> {
 
     /// Whether `flops` operations can end, and their result be certified, before the deadline.
     pub fn has_time(self, flops: f64, meter: &mut Meter<'_>) -> bool {
-        let needed = self.pace * (flops + self.reserve);
-        !meter.is_stopped()
-            && meter.budget().remaining().is_none_or(|left| left.as_secs_f64() >= needed)
+        let seconds = self.pace * (flops + self.reserve);
+        !meter.is_stopped() && self.budget.admit_step(1e9 * seconds).is_ok()
     }
 
     /// Counts a step of `flops` operations, unless there is no time to take it.

@@ -25,6 +25,10 @@ pub(crate) fn solve(certifier: &mut Certifier<'_>, solver: SdpSolver, meter: &mu
     if solver == SdpSolver::Interior || (solver == SdpSolver::Native && is_cheap) {
         return interior::solve(certifier, full, meter);
     }
+    // Setting up fills several matrices.
+    if !certifier.dense.has_time(eigen_flops(graph.vertex_count()), meter) {
+        return;
+    }
     let mut admm = Admm::new(certifier, memory);
     if solver == SdpSolver::Native {
         let is_worth_a_try = 3.0 * Effort::Light.flops(graph) < full.flops(graph);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::native;
+use crate::ThetaError;
 
 /// A way of solving the semidefinite program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,10 +26,18 @@ impl SdpSolver {
 
     /// The solvers that are built in.
     pub fn available() -> impl Iterator<Item = Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .filter(|&solver| solver != Self::Clarabel || cfg!(feature = "clarabel-sdp"))
+        Self::ALL.iter().copied().filter(|solver| solver.check().is_ok())
+    }
+
+    /// Whether the solver is built in.
+    ///
+    /// # Errors
+    /// If it is not.
+    pub fn check(self) -> Result<(), ThetaError> {
+        if self == Self::Clarabel && !cfg!(feature = "clarabel-sdp") {
+            return Err(ThetaError::Unavailable);
+        }
+        if cfg!(feature = "sdp") { Ok(()) } else { Err(ThetaError::CompiledOut) }
     }
 
     /// The solver's name, in lower case.
@@ -43,12 +51,13 @@ impl SdpSolver {
     }
 
     /// The least memory in which it solves a component of `order` vertices.
+    #[cfg(feature = "sdp")]
     pub(crate) fn bytes(self, order: usize) -> usize {
         let square = order.saturating_mul(order);
         square.saturating_mul(if self == Self::Clarabel {
             square.saturating_mul(14)
         } else {
-            native::BYTES_PER_ENTRY
+            crate::native::BYTES_PER_ENTRY
         })
     }
 }

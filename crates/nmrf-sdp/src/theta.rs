@@ -6,30 +6,7 @@ use nmrf_graph::{Graph, components};
 
 use crate::certifier::{Certifier, Target};
 use crate::linalg::Dense;
-use crate::{Options, SdpSolver, native};
-
-/// Why theta was not computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ThetaError {
-    /// A component does not fit in the budget's memory.
-    #[error(
-        "the semidefinite program of a component of {vertices} vertices needs {} MB; the limit is {} MB",
-        bytes.div_ceil(1 << 20),
-        limit >> 20
-    )]
-    TooLarge {
-        /// The order of the largest component.
-        vertices: usize,
-        /// The memory that it would take.
-        bytes: usize,
-        /// The budget's memory.
-        limit: usize,
-    },
-    /// The solver's feature was not enabled.
-    #[error("Clarabel's semidefinite cone is not built in; build with `--features clarabel-sdp`")]
-    Unavailable,
-}
+use crate::{Options, ThetaError, native};
 
 /// An interval that holds theta, and the evidence for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -143,9 +120,7 @@ pub fn theta_metered(
     listener: &dyn Fn(f64, f64),
 ) -> Result<Theta, ThetaError> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    if !SdpSolver::available().any(|solver| solver == options.solver) {
-        return Err(ThetaError::Unavailable);
-    }
+    options.solver.check()?;
     let weight = |vertex: usize| weights.get(vertex).to_f64();
     let live: Vec<usize> = (0..weights.len()).filter(|&vertex| weight(vertex) > 0.0).collect();
     let mut parts = components(&graph.induced(&live));
@@ -181,7 +156,7 @@ pub fn theta_metered(
         match options.solver {
             _ if certifier.is_done() => {}
             #[cfg(feature = "clarabel-sdp")]
-            SdpSolver::Clarabel => crate::reference::solve(&mut certifier, meter),
+            crate::SdpSolver::Clarabel => crate::reference::solve(&mut certifier, meter),
             solver => native::solve(&mut certifier, solver, meter),
         }
         let (shares, component) = (certifier.point(), certifier.into_component(vertices));

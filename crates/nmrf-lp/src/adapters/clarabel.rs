@@ -1,8 +1,7 @@
 //! Clarabel, which minimises `q x` subject to `A x + s = b` with `s` in a cone.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::cell::LazyCell;
+use std::time::Instant;
 
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::{
@@ -11,7 +10,9 @@ use clarabel::solver::{
 };
 use nmrf_core::{Budget, Meter, Stopped};
 
-use super::Adapter;
+use super::apart::apart;
+use super::microlp::Microlp;
+use super::{Adapter, MARGIN};
 use crate::program::{Bounds, Data, Edits};
 use crate::{LpError, Solution};
 
@@ -24,6 +25,12 @@ unsafe extern "C" {}
 const BYTES_PER_ENTRY: usize = 16;
 /// From this many entries on, one factorisation can take long enough to miss a deadline.
 const LONG_FILL: usize = 1 << 18;
+/// The most that ordering and setting up take, in ticks for each row, column and term.
+const SETUP_TICKS: f64 = 2500.0;
+/// Hardly a program is solved in fewer factorisations.
+const LEAST_ITERATIONS: f64 = 4.0;
+/// How far a solution may miss a constraint, relative to the numbers of the program.
+const RESIDUAL: f64 = 1e-4;
 
 pub(super) struct Clarabel;
 
@@ -35,6 +42,13 @@ struct Cone {
     sides: Vec<f64>,
     /// The program's row, if it is not a column's bound, and the sign that it was given.
     origins: Vec<(Option<usize>, f64)>,
+}
+
+/// The size of one factorisation, and its work.
+#[derive(Clone, Copy)]
+struct Factorization {
+    entries: usize,
+    ticks: f64,
 }
 
 impl Cone {
@@ -71,17 +85,43 @@ impl Cone {
         self.sides.len() - before
     }
 
-    /// The entries that factorising the Newton system makes, or a bound that is at most `enough`.
-    fn fill(&self, columns: usize, enough: usize) -> usize {
-        let dense = self.columns.len() + columns * columns / 2;
-        if dense <= enough {
-            return dense;
+    /// A bound on [`factorization`](Self::factorization) that needs no ordering.
+    fn dense_factorization(&self, columns: usize) -> Factorization {
+        Factorization {
+            entries: self.columns.len() + columns * columns / 2,
+            ticks: self.columns.len() as f64 + (columns as f64).powi(3) / 6.0,
         }
+    }
+
+    /// What factorising the Newton system takes.
+    fn factorization(&self, columns: usize) -> Factorization {
         let starts: Vec<usize> =
             std::iter::repeat_n(0, columns).chain(self.starts.clone()).collect();
         let order = columns + self.sides.len();
-        amd::order(order, &starts, &self.columns, &amd::Control::default())
-            .map_or(dense, |(_, _, info)| info.lnz)
+        match amd::order(order, &starts, &self.columns, &amd::Control::default()) {
+            Ok((_, _, info)) => {
+                Factorization { entries: info.lnz, ticks: info.n_mult_subs_ldl as f64 }
+            }
+            Err(_) => self.dense_factorization(columns),
+        }
+    }
+
+    /// Whether the point and its duals are feasible. Clarabel measures that relative to their own size,
+    /// so it accepts anything that is large enough.
+    fn is_solved_by(&self, found: &DefaultSolution<f64>, data: &Data) -> bool {
+        let mut reduced_costs = data.objective.clone();
+        for (index, ends) in self.starts.windows(2).enumerate() {
+            let mut residual = found.s[index] - self.sides[index];
+            for entry in ends[0]..ends[1] {
+                residual += self.factors[entry] * found.x[self.columns[entry]];
+                reduced_costs[self.columns[entry]] -= self.factors[entry] * found.z[index];
+            }
+            if residual.abs() > RESIDUAL * (1.0 + self.sides[index].abs()) {
+                return false;
+            }
+        }
+        let largest_cost = data.objective.iter().fold(1.0, |largest, cost| cost.abs().max(largest));
+        reduced_costs.iter().all(|cost| cost.abs() <= RESIDUAL * largest_cost)
     }
 
     fn matrix(&self, columns: usize) -> CscMatrix {
@@ -106,6 +146,8 @@ impl Adapter for Clarabel {
         meter: &mut Meter<'_>,
     ) -> Result<Solution, LpError> {
         let (budget, columns) = (meter.budget().clone(), data.columns.len());
+        let setup = SETUP_TICKS * data.work() as f64;
+        budget.admit_step(setup)?;
         let mut cone = Cone {
             starts: vec![0],
             columns: Vec::new(),
@@ -115,16 +157,25 @@ impl Adapter for Clarabel {
         };
         let cones =
             [ZeroConeT(cone.push_all(data, true)), NonnegativeConeT(cone.push_all(data, false))];
-        let fill = cone.fill(columns, budget.memory() / BYTES_PER_ENTRY);
+        let (dense, sparse) =
+            (cone.dense_factorization(columns), LazyCell::new(|| cone.factorization(columns)));
+        let fits_memory = dense.entries <= budget.memory() / BYTES_PER_ENTRY;
+        let fill = if fits_memory { dense.entries } else { sparse.entries };
         data.admit(BYTES_PER_ENTRY * fill, meter)?;
+        let least_ticks = |size: Factorization| setup + LEAST_ITERATIONS * size.ticks;
+        if budget.remaining().is_some_and(|left| (left.as_nanos() as f64) < least_ticks(dense)) {
+            budget.admit_step(least_ticks(*sparse))?;
+        }
+        drop(sparse);
 
         let costs: Vec<f64> = data.objective.iter().map(|cost| -cost).collect();
-        let (matrix, sides, watched) = (cone.matrix(columns), cone.sides, budget.clone());
+        let (matrix, sides, watched) = (cone.matrix(columns), cone.sides.clone(), budget.clone());
         let task = move || run(&costs, &matrix, &sides, &cones, watched);
-        let found = if fill < LONG_FILL { task() } else { abandonable(task, &budget)? }?;
+        let found = if fill < LONG_FILL { task() } else { apart(task, &budget)? }?;
         meter.count(found.iterations as usize * fill.min(data.work().saturating_mul(64)));
         match found.status {
-            SolverStatus::Solved | SolverStatus::AlmostSolved => {}
+            SolverStatus::Solved | SolverStatus::AlmostSolved
+                if cone.is_solved_by(&found, data) => {}
             SolverStatus::PrimalInfeasible | SolverStatus::AlmostPrimalInfeasible => {
                 return Err(LpError::Infeasible);
             }
@@ -132,7 +183,8 @@ impl Adapter for Clarabel {
                 return Err(LpError::Unbounded);
             }
             SolverStatus::CallbackTerminated => return Err(Stopped.into()),
-            status => return Err(LpError::Failed(status.to_string())),
+            // Equalities that contradict each other, or a free ray, send the iterates off to infinity.
+            _ => return Microlp::default().solve(data, None, meter),
         }
         let mut duals = vec![0.0; data.rows.len()];
         for (&(row, sign), dual) in cone.origins.iter().zip(&found.z) {
@@ -163,28 +215,12 @@ fn run(
     let quadratic = CscMatrix::zeros((costs.len(), costs.len()));
     let mut solver = DefaultSolver::new(&quadratic, costs, matrix, sides, cones, settings)
         .map_err(|error| LpError::Failed(error.to_string()))?;
-    solver.set_termination_callback(move |_: &DefaultInfo<f64>| budget.is_exhausted());
+    // Each iteration takes about as long as the last.
+    let mut last_call = Instant::now();
+    solver.set_termination_callback(move |_: &DefaultInfo<f64>| {
+        let iteration = std::mem::replace(&mut last_call, Instant::now()).elapsed();
+        budget.admit_step(MARGIN * iteration.as_nanos() as f64).is_err()
+    });
     solver.solve();
     Ok(solver.solution)
-}
-
-/// Runs `task` on a thread of its own, and stops waiting for it when the budget ends. Clarabel
-/// looks at the budget only between factorisations, and the thread ends at the next one.
-fn abandonable<T: Send + 'static>(
-    task: impl FnOnce() -> T + Send + 'static,
-    budget: &Budget,
-) -> Result<T, LpError> {
-    let (sender, receiver) = mpsc::channel();
-    let spawned = thread::Builder::new().spawn(move || _ = sender.send(task()));
-    spawned.map_err(|error| LpError::Failed(error.to_string()))?;
-    loop {
-        match receiver.recv_timeout(Duration::from_millis(10)) {
-            Ok(result) => return Ok(result),
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(LpError::Failed("Clarabel panicked".into()));
-            }
-            Err(RecvTimeoutError::Timeout) if budget.is_exhausted() => return Err(Stopped.into()),
-            Err(RecvTimeoutError::Timeout) => {}
-        }
-    }
 }

@@ -36,7 +36,9 @@ impl Adapter for Highs {
         match solved.status() {
             HighsModelStatus::Optimal => {}
             HighsModelStatus::Infeasible => return Err(LpError::Infeasible),
-            HighsModelStatus::Unbounded => return Err(LpError::Unbounded),
+            HighsModelStatus::Unbounded | HighsModelStatus::UnboundedOrInfeasible => {
+                return Err(LpError::Unbounded);
+            }
             HighsModelStatus::ReachedTimeLimit | HighsModelStatus::ReachedInterrupt => {
                 return Err(Stopped.into());
             }

@@ -1,22 +1,23 @@
 //! microlp, whose every edit is a solve of its own.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem, SolveOutcome, Variable};
 use nmrf_core::{Budget, Meter, Stopped};
 
-use super::Adapter;
+use super::apart::apart;
+use super::{Adapter, MARGIN};
 use crate::program::{Bounds, Data, Edits};
 use crate::{LpError, Solution};
 
 /// microlp has no callback, so it is paused this often to look for an interrupt.
 const SLICE: Duration = Duration::from_millis(500);
-/// It pauses only every thousand pivots, which is a long wait in a program larger than this.
-const LARGE: usize = 1 << 16;
-/// How often the budget is looked at while a large program is solved.
-const POLL: Duration = Duration::from_millis(10);
+/// It pauses only between batches of this many pivots.
+const BATCH: u64 = 1000;
+/// From this many rows, columns and terms on, a batch can take so long that the caller must be free to leave.
+const LARGE: usize = 1 << 13;
+/// What a pivot is expected to take before any has been timed, in ticks for each row, column and term.
+const PIVOT_TICKS: f64 = 1.0;
 
 #[derive(Default)]
 pub(super) struct Microlp {
@@ -27,6 +28,16 @@ pub(super) struct Microlp {
     /// The row of each constraint: a row with two ends takes two.
     rows: Vec<usize>,
     cold_pivots: u64,
+    /// The nanoseconds that the next batch of pivots is expected to take.
+    batch: f64,
+}
+
+/// A change to a solved program.
+enum Edit {
+    Free(Variable),
+    Fix(Variable, f64),
+    Objective(Variable, f64),
+    Row(LinearExpr, ComparisonOp, f64),
 }
 
 impl Adapter for Microlp {
@@ -37,14 +48,21 @@ impl Adapter for Microlp {
         meter: &mut Meter<'_>,
     ) -> Result<Solution, LpError> {
         let budget = meter.budget();
-        let warm = self.solved.take().zip(edits.filter(|edits| self.can_follow(data, edits)));
-        // A half-edited program may be infeasible or unbounded when the whole is not.
-        let edited = warm.and_then(|(last, edits)| {
+        let mut warm = None;
+        if let Some(last) = self.solved.take()
+            && let Some(edits) = edits.filter(|edits| self.can_follow(data, edits))
+        {
             let before = last.stats().lp_iterations;
-            Some((self.follow(last, data, edits, budget).ok()?, before))
-        });
-        let (solved, before) = match edited {
-            Some(edited) => edited,
+            let edits = self.translate(data, edits);
+            match self.run(data, budget, move |pacer| pacer.follow(last, edits)) {
+                Ok(solved) => warm = Some((solved, before)),
+                Err(stopped @ LpError::Stopped(_)) => return Err(stopped),
+                // A half-edited program may be infeasible or unbounded when the whole is not.
+                Err(_) => {}
+            }
+        }
+        let (solved, before) = match warm {
+            Some(warm) => warm,
             None => (self.solve_afresh(data, budget)?, 0),
         };
         let values = self.variables.iter().map(|&variable| solved.var_value(variable)).collect();
@@ -70,37 +88,33 @@ impl Microlp {
             })
     }
 
-    fn follow(
-        &mut self,
-        mut solved: microlp::Solution,
-        data: &Data,
-        edits: &Edits,
-        budget: &Budget,
-    ) -> Result<microlp::Solution, LpError> {
+    fn translate(&mut self, data: &Data, edits: &Edits) -> Vec<Edit> {
+        let mut translated = Vec::new();
         for &column in &edits.bounds {
             let (variable, bounds) = (self.variables[column], data.columns[column]);
-            let outcome = if bounds == self.loaded[column] {
-                solved.unfix_var(variable).map(|(outcome, _)| outcome)
+            let is_freed = bounds == self.loaded[column];
+            translated.push(if is_freed {
+                Edit::Free(variable)
             } else {
-                solved.fix_var(variable, bounds.lower)
-            };
-            solved = finish(outcome, budget)?;
+                Edit::Fix(variable, bounds.lower)
+            });
         }
         for &column in &edits.objective {
-            let outcome = solved.set_obj_coeff(self.variables[column], data.objective[column]);
-            solved = finish(outcome, budget)?;
+            translated.push(Edit::Objective(self.variables[column], data.objective[column]));
         }
         for row in edits.first_new_row..data.rows.len() {
             for (comparison, side) in sides(data.rows[row]) {
                 self.rows.push(row);
-                let outcome = solved.add_constraint(self.expression(data, row), comparison, side);
-                solved = finish(outcome.map(|(outcome, _)| outcome), budget)?;
+                translated.push(Edit::Row(self.expression(data, row), comparison, side));
             }
         }
-        Ok(solved)
+        translated
     }
 
     fn solve_afresh(&mut self, data: &Data, budget: &Budget) -> Result<microlp::Solution, LpError> {
+        let pivots = BATCH.min((data.rows.len() + data.columns.len()) as u64);
+        self.batch = self.batch.max(PIVOT_TICKS * pivots as f64 * data.work() as f64);
+        budget.admit_step(self.batch)?;
         let mut problem = Problem::new(OptimizationDirection::Maximize);
         self.variables = (data.objective.iter().zip(&data.columns))
             .map(|(&cost, bounds)| problem.add_var(cost, (bounds.lower, bounds.upper)))
@@ -113,13 +127,25 @@ impl Microlp {
                 problem.add_constraint(self.expression(data, row), comparison, side);
             }
         }
-        problem.set_time_limit(slice(budget));
-        let solved = match data.work() {
-            LARGE.. => solve_apart(problem, budget),
-            _ => finish(problem.solve(), budget),
-        }?;
+        let solved = self.run(data, budget, move |pacer| {
+            problem.set_time_limit(pacer.slice()?);
+            pacer.finish(0, || problem.solve())
+        })?;
         self.cold_pivots = solved.stats().lp_iterations;
         Ok(solved)
+    }
+
+    fn run(
+        &mut self,
+        data: &Data,
+        budget: &Budget,
+        task: impl FnOnce(&mut Pacer) -> Result<microlp::Solution, LpError> + Send + 'static,
+    ) -> Result<microlp::Solution, LpError> {
+        let mut pacer = Pacer { budget: budget.clone(), batch: self.batch };
+        let paced = move || (task(&mut pacer), pacer.batch);
+        let (result, batch) = if data.work() < LARGE { paced() } else { apart(paced, budget)? };
+        self.batch = batch;
+        result
     }
 
     fn expression(&self, data: &Data, row: usize) -> LinearExpr {
@@ -136,46 +162,68 @@ fn sides(bounds: Bounds) -> impl Iterator<Item = (ComparisonOp, f64)> {
     sides.into_iter().flatten().filter(|(_, side)| side.is_finite())
 }
 
-fn slice(budget: &Budget) -> Duration {
-    budget.remaining().map_or(SLICE, |left| left.min(SLICE))
+/// Times microlp's batches, so that the last one ends before the deadline.
+struct Pacer {
+    budget: Budget,
+    batch: f64,
 }
 
-/// Solves on another thread, so that the caller need not wait once the budget has run out. That
-/// thread then ends by itself, at microlp's next pause.
-fn solve_apart(problem: Problem, budget: &Budget) -> Result<microlp::Solution, LpError> {
-    let ((sender, receiver), own) = (mpsc::channel(), budget.clone());
-    let solve = move || _ = sender.send(finish(problem.solve(), &own));
-    let thread = thread::Builder::new().spawn(solve);
-    let thread = thread.map_err(|error| LpError::Failed(error.to_string()))?;
-    loop {
-        match receiver.recv_timeout(POLL) {
-            Ok(result) => return result,
-            Err(RecvTimeoutError::Timeout) if budget.is_exhausted() => return Err(Stopped.into()),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                std::panic::resume_unwind(thread.join().expect_err("it sends unless it panics"))
-            }
-        }
+impl Pacer {
+    /// For how long microlp may begin new batches.
+    fn slice(&self) -> Result<Duration, Stopped> {
+        let last_batch = MARGIN * self.batch;
+        self.budget.admit_step(last_batch)?;
+        let Some(left) = self.budget.remaining() else { return Ok(SLICE) };
+        Ok(left.saturating_sub(Duration::from_nanos(last_batch as u64)).min(SLICE))
     }
-}
 
-/// Resumes a solve until it is optimal or the budget ends.
-fn finish(
-    mut outcome: Result<SolveOutcome, microlp::Error>,
-    budget: &Budget,
-) -> Result<microlp::Solution, LpError> {
-    loop {
-        match outcome {
-            Err(microlp::Error::Infeasible) => return Err(LpError::Infeasible),
-            Err(microlp::Error::Unbounded) => return Err(LpError::Unbounded),
-            Err(error) => return Err(LpError::Failed(error.to_string())),
-            Ok(_) if budget.is_exhausted() => return Err(Stopped.into()),
-            Ok(paused) if !paused.is_optimal() => {
-                let mut options = paused.last_resume_options();
-                options.time_limit = Some(slice(budget));
-                outcome = paused.resume_with(options);
+    fn follow(
+        &mut self,
+        mut solved: microlp::Solution,
+        edits: Vec<Edit>,
+    ) -> Result<microlp::Solution, LpError> {
+        for edit in edits {
+            self.budget.admit_step(self.batch)?;
+            solved = self.finish(solved.stats().lp_iterations, || match edit {
+                Edit::Free(variable) => Ok(solved.unfix_var(variable)?.0),
+                Edit::Fix(variable, value) => solved.fix_var(variable, value),
+                Edit::Objective(variable, cost) => solved.set_obj_coeff(variable, cost),
+                Edit::Row(terms, comparison, side) => {
+                    Ok(solved.add_constraint(terms, comparison, side)?.0)
+                }
+            })?;
+        }
+        Ok(solved)
+    }
+
+    /// Calls `begin` on a solver that has made `pivots`, and resumes it until it is optimal or time is short.
+    fn finish(
+        &mut self,
+        mut pivots: u64,
+        begin: impl FnOnce() -> Result<SolveOutcome, microlp::Error>,
+    ) -> Result<microlp::Solution, LpError> {
+        let mut began = Instant::now();
+        let mut result = begin();
+        loop {
+            let outcome = result.map_err(|error| match error {
+                microlp::Error::Infeasible => LpError::Infeasible,
+                microlp::Error::Unbounded => LpError::Unbounded,
+                error => LpError::Failed(error.to_string()),
+            })?;
+            let made = outcome.stats().lp_iterations.saturating_sub(pivots);
+            if made >= BATCH {
+                self.batch = began.elapsed().as_nanos() as f64 * BATCH as f64 / made as f64;
             }
-            Ok(solved) => return solved.into_solution().map_err(|_| Stopped.into()),
+            if self.budget.is_exhausted() {
+                return Err(Stopped.into());
+            }
+            if outcome.is_optimal() {
+                return outcome.into_solution().map_err(|_| Stopped.into());
+            }
+            let mut options = outcome.last_resume_options();
+            options.time_limit = Some(self.slice()?);
+            (began, pivots) = (Instant::now(), pivots + made);
+            result = outcome.resume_with(options);
         }
     }
 }

@@ -1,4 +1,6 @@
 use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
 
 use approx::assert_abs_diff_eq;
 use nmrf_core::{Budget, Interrupt, Stopped};
@@ -185,4 +187,24 @@ fn a_missing_back_end_names_its_feature() {
     program.add_column(1.0, 0.0..=1.0);
     let message = solve(&mut program).unwrap_err().to_string();
     assert_eq!(message, "highs is not built in; build with `--features highs`");
+}
+
+#[test]
+fn a_step_that_would_pass_the_deadline_is_not_begun() {
+    for solver in [LpSolver::Microlp, LpSolver::Clarabel] {
+        let mut program = LinearProgram::new(solver);
+        let columns = 300_000;
+        for column in 0..columns {
+            program.add_column(1.0, 0.0..=1.0);
+            program.add_row([(column, 1.0), ((7 * column + 1) % columns, 1.0)], -INFINITY..=1.0);
+        }
+        // The listener shows whether a thread still holds a clone of the budget.
+        let token = Arc::new(());
+        let held = Arc::clone(&token);
+        let budget = Budget::default().with_progress(move |_| _ = Arc::strong_count(&held));
+        let budget = budget.with_time_limit(Duration::from_millis(500));
+        assert_eq!(program.solve(&mut budget.meter()), Err(LpError::Stopped(Stopped)));
+        drop(budget);
+        assert_eq!(Arc::strong_count(&token), 1, "{solver}");
+    }
 }

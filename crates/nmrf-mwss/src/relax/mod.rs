@@ -2,6 +2,7 @@
 
 mod lp;
 mod passing;
+#[cfg(feature = "sdp")]
 mod sdp;
 mod separate;
 
@@ -141,11 +142,15 @@ impl<'a> Part<'a> {
         request: &Request<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Relaxed, Failure> {
+        request.options.check().map_err(Failure::Refused)?;
         match request.options.method {
             _ if self.graph.edge_count() == 0 => Ok(self.guess()),
             Method::Auto => unreachable!("the exact search has no relaxation"),
             Method::Lp => lp::relax(self, request, meter),
+            #[cfg(feature = "sdp")]
             Method::Sdp => sdp::relax(self, request, meter),
+            #[cfg(not(feature = "sdp"))]
+            Method::Sdp => Err(Failure::Refused(MethodError::Sdp(crate::ThetaError::CompiledOut))),
             Method::Mplp => passing::relax(self, Scheme::Mplp, request, meter),
             Method::Cd2mp => passing::relax(self, Scheme::Cd2mp, request, meter),
             Method::Smooth => passing::relax(self, Scheme::Smooth, request, meter),

@@ -12,6 +12,8 @@ pub(super) fn relax(
     request: &Request<'_>,
     meter: &mut Meter<'_>,
 ) -> Result<Relaxed, Failure> {
+    // Even a part that there is no time to solve would get its matrices.
+    meter.budget().admit_step(0.0)?;
     let reals = part.weights.iter().map(|&weight| weight as f64).collect();
     let weights = Weights::from_reals(reals).expect("fixed-point weights are finite");
     let (goal, most) = (request.goal, quick_answer(&part.graph, &part.weights).1);

@@ -1,5 +1,6 @@
 //! Every solver against enumeration, and the counterexamples to the papers as printed.
 
+mod algo;
 mod cliques;
 mod colors;
 mod dispatch;

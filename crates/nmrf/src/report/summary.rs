@@ -31,7 +31,7 @@ impl Ending {
     /// For a `method` that has just returned from a call under `budget`, which was
     /// [started](Budget::start) before it.
     pub fn of(method: Method, budget: &Budget) -> Self {
-        if method == Method::Auto || budget.is_exhausted() { Self::Stopped } else { Self::Stalled }
+        if method == Method::Auto || budget.has_cut_short() { Self::Stopped } else { Self::Stalled }
     }
 }
 

@@ -157,6 +157,11 @@ fn calls_on_petgraphs_graphs() {
     _ = starts_once(|budget| algo::holes(ring, 4.., budget, go_on));
     _ = starts_once(|budget| algo::find_odd_hole(ring, budget));
     _ = starts_once(|budget| algo::find_odd_antihole(ring, budget));
+    _ = starts_once(|budget| mwss::algo::stable_set(ring, |_| 1, &Default::default(), budget));
+    _ = starts_once(|budget| mwss::algo::stable_set_of_most_vertices(ring, |_| 1, budget));
+    _ = starts_once(|budget| mwss::algo::clique(ring, |_| 1, budget));
+    _ = starts_once(|budget| mwss::algo::color(ring, budget));
+    _ = starts_once(|budget| mwss::algo::clique_cover(ring, budget));
     _ = starts_once(|budget| algo::atoms(ring, budget));
     _ = starts_once(|budget| algo::modules(ring, budget));
     _ = starts_once(|budget| algo::find_two_join(ring, budget));
