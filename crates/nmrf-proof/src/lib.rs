@@ -3,6 +3,8 @@
 mod check;
 mod error;
 mod proof;
+#[cfg(test)]
+mod soundness;
 mod stable;
 
 pub use check::check;

@@ -168,7 +168,7 @@ fn stored_entries(view: TableView<'_, f64>) -> Option<Cow<'_, [f64]>> {
 }
 
 /// Which entries of a table are kept. With none, `best` and `worst` are minus infinity.
-struct Span<'a> {
+pub struct Span<'a> {
     entries: Cow<'a, [f64]>,
     best: f64,
     worst: f64,
@@ -178,7 +178,7 @@ struct Span<'a> {
 
 /// The span of each table. None goes further down than `reach`, or than an assignment can afford that
 /// is to score `least`.
-fn spans(model: &Model, mut reach: f64, least: f64) -> Option<Vec<Span<'_>>> {
+pub fn spans(model: &Model, mut reach: f64, least: f64) -> Option<Vec<Span<'_>>> {
     let graph = model.graph();
     let mut spans = Vec::with_capacity(graph.table_count());
     for table in 0..graph.table_count() {
@@ -203,7 +203,7 @@ fn spans(model: &Model, mut reach: f64, least: f64) -> Option<Vec<Span<'_>>> {
 }
 
 /// The exponent that gives the factors' largest magnitudes `BITS` in all.
-fn exponent(model: &Model, spans: &[Span<'_>]) -> i32 {
+pub fn exponent(model: &Model, spans: &[Span<'_>]) -> i32 {
     let mut total = 0.0;
     for factor in 0..model.factor_count() {
         let span = &spans[model.graph().table_index(factor)];
