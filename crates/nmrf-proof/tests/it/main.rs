@@ -10,7 +10,9 @@ const ONE: i64 = 1 << 52;
 /// Three variables of two states, each pair of which gains 1 by differing. At most two pairs can.
 fn triangle() -> Model {
     let mut model = Model::new();
-    (0..3).for_each(|_| _ = model.add_variable(2).unwrap());
+    for _ in 0..3 {
+        model.add_variable(2).unwrap();
+    }
     for scope in [[0, 1], [1, 2], [0, 2]] {
         model.add_factor(&scope, Table::log_potentials(&[0.0, 1.0, 1.0, 0.0])).unwrap();
     }
@@ -215,14 +217,17 @@ fn no_rounding_gets_a_false_claim_through() {
     for (tables, cutoff) in cases {
         let mut model = Model::new();
         model.add_variable(2).unwrap();
-        tables
-            .iter()
-            .for_each(|own| _ = model.add_factor(&[0], Table::log_potentials(own)).unwrap());
-        cutoff.into_iter().for_each(|cost| model.set_cost_cutoff(cost).unwrap());
+        for table in tables {
+            model.add_factor(&[0], Table::log_potentials(table)).unwrap();
+        }
+        if let Some(cost) = cutoff {
+            model.set_cost_cutoff(cost).unwrap();
+        }
         let best = model.score(&[0]).max(model.score(&[1]));
         for exponent in (-3..62).chain([-1000, 100, 153, 1000]) {
             let unit = 2_f64.powi(exponent);
-            let bounds = [best, best - 0.01, best - 1.0, 0.0].map(|own| (own * unit).ceil() as i64);
+            let bounds =
+                [best, best - 0.01, best - 1.0, 0.0].map(|score| (score * unit).ceil() as i64);
             let optimal = |state| format!("solution {state}\nvalue {}", model.score(&[state]));
             let claims = bounds.iter().flat_map(|bound| {
                 [("unknown", String::new()), ("optimal", optimal(0)), ("optimal", optimal(1))]
@@ -230,7 +235,7 @@ fn no_rounding_gets_a_false_claim_through() {
             });
             for (claim, reach) in claims
                 .chain(["infeasible".to_owned()])
-                .flat_map(|own| ["0", "0.3", "inf"].map(|reach| (own.clone(), reach)))
+                .flat_map(|claim| ["0", "0.3", "inf"].map(|reach| (claim.clone(), reach)))
             {
                 let text = format!(
                     "nmrf-proof 1\nmodel 1 2\nevidence\nrounding {exponent} {reach}\nclaim {claim}\nend"
@@ -241,7 +246,7 @@ fn no_rounding_gets_a_false_claim_through() {
                     outcome.bound().map_or(f64::NEG_INFINITY, Number::to_f64) >= best,
                     "{text}"
                 );
-                let loss = outcome.value().map_or(0.0, |own| best - own.to_f64());
+                let loss = outcome.value().map_or(0.0, |value| best - value.to_f64());
                 assert!(outcome.status() != Status::Optimal || loss < 1e-9, "{text}");
             }
         }
@@ -322,12 +327,14 @@ fn a_value_that_a_float_rounds_up_is_not_taken_for_exact() {
 #[test]
 fn a_part_cannot_hide_a_total_that_is_too_large_to_hold() {
     let (mut model, mut steps) = (Model::new(), String::new());
-    (0..21).for_each(|_| _ = model.add_variable(2).unwrap());
+    for _ in 0..21 {
+        model.add_variable(2).unwrap();
+    }
     for edge in 0..20 {
         model.add_factor(&[edge, edge + 1], Table::log_potentials(&[0.0, 1.0, 1.0, 0.0])).unwrap();
         steps += &format!("shift {edge} 0 {0} {0}\nshift {edge} 1 {0} {0}\n", 1_i64 << 58);
     }
-    let list = |count| (0..count).map(|own| format!(" {own}")).collect::<String>();
+    let list = |count| (0..count).map(|index| format!(" {index}")).collect::<String>();
     let head = "nmrf-proof 1\nmodel 21 20\nevidence\nrounding 49 inf\nclaim infeasible";
     let text = format!("{head}\n{steps}split\npart 21{}{}\nend\nend\nend", list(21), list(20));
     assert!(run(&model, &text).unwrap_err().to_string().contains("too large"));
@@ -407,11 +414,12 @@ fn the_checker_takes_nothing_of_the_core_crate_but_the_model_and_the_answer() {
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/check")).unwrap() {
         let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
         for import in source.split("nmrf_core::").skip(1) {
-            let names = import[..import.find(';').unwrap()].split(|own: char| !own.is_alphabetic());
+            let names =
+                import[..import.find(';').unwrap()].split(|letter: char| !letter.is_alphabetic());
             assert!(
                 names
                     .filter(|name| !name.is_empty())
-                    .all(|name| allowed.split(' ').any(|own| own == name)),
+                    .all(|name| allowed.split(' ').any(|known| known == name)),
                 "{import:.80}"
             );
         }

@@ -32,8 +32,8 @@ fn prove(
     let proof = String::from_utf8(proof.to_bytes()).unwrap();
     let checked = nmrf::proof::check(model, evidence, proof.as_bytes(), &Budget::default())
         .unwrap_or_else(|error| panic!("seed {seed}, {options:?}: {error}\n{proof:.1000}"));
-    let claims = |own: &Outcome<Vec<usize>>| {
-        (own.status(), own.solution().cloned(), own.bound().map(Number::to_f64))
+    let claims = |outcome: &Outcome<Vec<usize>>| {
+        (outcome.status(), outcome.solution().cloned(), outcome.bound().map(Number::to_f64))
     };
     assert_eq!(claims(&checked), claims(&outcome), "seed {seed}");
     (outcome, proof)
@@ -77,16 +77,16 @@ fn only(search: Technique, rng: &mut Rng) -> Options {
     } else {
         Options::default()
     };
-    others.into_iter().filter(|&own| own != search).fold(base, Options::without)
+    others.into_iter().filter(|&other| other != search).fold(base, Options::without)
 }
 
 fn varied_options(rng: &mut Rng) -> Options {
     match rng.usize(..5) {
         0 => Options::default(),
         1 => random_options(rng),
-        own => {
-            only([Technique::Cuts, Technique::MiniBuckets, Technique::SoftArcSearch][own - 2], rng)
-        }
+        2 => only(Technique::Cuts, rng),
+        3 => only(Technique::MiniBuckets, rng),
+        _ => only(Technique::SoftArcSearch, rng),
     }
 }
 
@@ -195,7 +195,8 @@ fn stable_sets_are_proved_in_any_units() {
         let whole = Vec::from_iter((0..order).map(|_| rng.i64(-2..9)));
         let unit = [1.0, 0.3, 1e-20, 1e20][seed as usize % 4];
         let weights =
-            Weights::from_reals(whole.iter().map(|&own| own as f64 * unit).collect()).unwrap();
+            Weights::from_reals(whole.iter().map(|&weight| weight as f64 * unit).collect())
+                .unwrap();
         let (outcome, proof) =
             nmrf::stable_set_with_proof(&graph, &weights, &Budget::default()).unwrap();
         let problem = StableSetModel::new(&weights, graph.edges()).unwrap();
@@ -280,9 +281,9 @@ fn no_corrupted_step_shows_a_false_bound() {
                     corrupt(&lines[8..], places[rng.usize(..places.len())] - 8, &mut rng);
                 let whole =
                     Vec::from_iter(lines[..8].iter().map(|&line| line.to_owned()).chain(corrupted));
-                caught.extend(
-                    check(&model, &evidence, &whole.join("\n")).is_err().then_some(step.keyword()),
-                );
+                if check(&model, &evidence, &whole.join("\n")).is_err() {
+                    caught.insert(step.keyword());
+                }
                 let forged = with_false_claim(&whole, &model);
                 assert!(
                     check(&model, &evidence, &forged).is_err(),
@@ -310,7 +311,10 @@ fn whatever_is_accepted_after_any_corruption_is_true() {
                 corrupt(&lines, rng.usize(..lines.len()), &mut rng).join("\n").into_bytes();
             match rng.usize(..8) {
                 0 => text.truncate(rng.usize(..text.len())),
-                1 => rng.choice(0..text.len()).into_iter().for_each(|at| text[at] = rng.u8(..)),
+                1 => {
+                    let at = rng.usize(..text.len());
+                    text[at] = rng.u8(..);
+                }
                 _ => {}
             }
             match nmrf::proof::check(
@@ -320,8 +324,8 @@ fn whatever_is_accepted_after_any_corruption_is_true() {
                 &Budget::default().with_memory_limit(1 << 26),
             ) {
                 Ok(outcome) => {
-                    (_, accepted) =
-                        (check_claims(&model, &evidence, best, &outcome, seed), accepted + 1)
+                    check_claims(&model, &evidence, best, &outcome, seed);
+                    accepted += 1;
                 }
                 Err(_) => rejected += 1,
             }
@@ -343,7 +347,10 @@ fn a_proof_shows_nothing_false_of_a_changed_model() {
             let mut scores = Vec::new();
             factor.append_dense(model.domains(), &mut scores);
             let index = |states: &Vec<usize>| {
-                factor.scope.iter().fold(0, |at, &own| at * model.domains()[own] + states[own])
+                factor
+                    .scope
+                    .iter()
+                    .fold(0, |at, &variable| at * model.domains()[variable] + states[variable])
             };
             let at = rng.usize(..scores.len());
             if Some(at) != outcome.solution().map(index) && rng.u8(..3) == 0 {
@@ -352,8 +359,8 @@ fn a_proof_shows_nothing_false_of_a_changed_model() {
             changed.add_factor(factor.scope, Table::log_potentials(&scores)).unwrap();
         }
         match check(&changed, &evidence, &proof) {
-            Ok(own) => {
-                _ = check_claims(&changed, &evidence, best_score(&changed, &evidence), &own, seed)
+            Ok(checked) => {
+                check_claims(&changed, &evidence, best_score(&changed, &evidence), &checked, seed);
             }
             Err(_) => rejected += 1,
         }
