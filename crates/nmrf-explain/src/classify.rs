@@ -14,6 +14,9 @@ use crate::{Algorithm, Block, Class, Obstruction};
 /// A junction tree is small if elimination takes no more ticks than this, and this many passes.
 const SMALL_WORK: f64 = (1 << 26) as f64;
 const SMALL_PASSES: f64 = 256.0;
+/// The same for ordering states, which reads every entry, even of a table that stores only a few.
+const THRESHOLD_WORK: u64 = 1 << 24;
+const THRESHOLD_PASSES: u64 = 32;
 
 /// The blocks, of which there are none if there is plainly no solution.
 pub(crate) fn blocks(open: &Open, meter: &mut Meter<'_>) -> Result<Vec<Block>, Stopped> {
@@ -77,7 +80,7 @@ fn factors_by_piece(network: &Network, pieces: &[Piece]) -> Vec<Vec<usize>> {
 fn classify(network: &Network, block: &mut Block, meter: &mut Meter<'_>) {
     // The signs, if it is they that would stand in the way.
     let mut telling_signs = None;
-    if let Some(thresholds) = Thresholds::new(network, Pruning::RESIDUE, meter) {
+    if let Some(thresholds) = thresholds(network, meter) {
         if meter.is_stopped() {
             return;
         }
@@ -117,6 +120,11 @@ fn classify(network: &Network, block: &mut Block, meter: &mut Meter<'_>) {
     } else if has_budget && block.obstruction.is_some() {
         block.class = Class::Hard;
     }
+}
+
+fn thresholds(network: &Network, meter: &mut Meter<'_>) -> Option<Thresholds> {
+    let effort = THRESHOLD_WORK + THRESHOLD_PASSES * network.work() as u64;
+    meter.limited(effort, |meter| Thresholds::new(network, Pruning::RESIDUE, meter))
 }
 
 /// The signed graph of the couplings, in which two that force equality are one edge.

@@ -13,7 +13,11 @@ const SHORT_PASS: usize = 1 << 20;
 pub(crate) fn pass<T: Copy>(graph: &FactorGraph<T>, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     let places = graph.domains().len() + graph.slot_variables().len();
     let states: usize = graph.domains().iter().sum();
-    let work = 16 * places + states + graph.stored_entries();
+    spend(16 * places + states + graph.stored_entries(), meter)
+}
+
+/// Counts `work` that cannot stop half way, and refuses much of it after a stop.
+pub(crate) fn spend(work: usize, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     match meter.tick(work) {
         Err(Stopped) if work > SHORT_PASS => Err(Stopped),
         _ => Ok(()),

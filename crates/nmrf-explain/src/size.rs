@@ -1,12 +1,14 @@
 //! Measures a model's NMRF, before and after pruning.
 
 use nmrf_compile::solver::{Nmrf, Pruning};
-use nmrf_core::{Evidence, Meter, Model, Network, Quantization, Stopped, table_size};
+use nmrf_core::{Evidence, Meter, Model, Network, Quantization, Stopped};
 
-use crate::effort::{MOST_EDGES, pass};
+use crate::effort::{MOST_EDGES, pass, spend};
 
 /// NMRFs are measured only for models with at most this many entries, once tables are expanded.
 const MOST_ENTRIES: usize = 1 << 23;
+/// Listing a factor cannot stop half way, so its vertices may have only this many literals in all.
+const MOST_LITERALS: usize = 1 << 23;
 /// Whether a bound on the edges is exact is tested only up to this many pairs within scopes.
 const MOST_PAIRS: usize = 1 << 26;
 
@@ -30,9 +32,13 @@ pub(crate) fn raw(
     meter: &mut Meter<'_>,
 ) -> Option<Nmrf> {
     pass(model.graph(), meter).ok()?;
-    let sizes = model.graph().factors().map(|factor| table_size(model.domains(), factor.scope));
-    if sizes.fold(0, usize::saturating_add) > MOST_ENTRIES {
-        return None;
+    let mut entries = 0;
+    for factor in model.graph().factors() {
+        let size = factor.size(model.domains());
+        entries = size.saturating_add(entries);
+        if entries > MOST_ENTRIES || size * factor.scope.len() > MOST_LITERALS {
+            return None;
+        }
     }
     Nmrf::raw(model, evidence, quantization, meter).ok()
 }
@@ -57,6 +63,7 @@ pub(crate) fn measure(
     meter: &mut Meter<'_>,
 ) -> Result<NmrfSize, Stopped> {
     pass(model.graph(), meter)?;
+    spend(16 * nmrf.vertex_count(), meter)?;
     let mut size =
         NmrfSize { vertices: nmrf.vertex_count(), edges: nmrf.edge_bound(), is_exact: false };
     let squares = model.graph().factors().map(|factor| factor.scope.len().saturating_pow(2));

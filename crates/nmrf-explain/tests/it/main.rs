@@ -1,6 +1,8 @@
 //! Each family is named, whatever its disguise, and obstructions are real.
 
-use nmrf_explain::{Budget, Class, Evidence, Explanation, Model, Obstruction, Table, explain};
+use nmrf_explain::{
+    Budget, Class, Evidence, Explanation, Model, Obstruction, Table, Unit, explain,
+};
 use nmrf_graph::families;
 use nmrf_testkit::families::{grid_edges, rings, spin_glass};
 use nmrf_testkit::graphs::random_permutation_graph;
@@ -112,4 +114,21 @@ fn a_small_model_is_split_even_without_time() {
     let model = tractable::tree_model(&mut Rng::with_seed(1), 9, 3);
     let stopped = explain(&model, &Evidence::new(), &Budget::default().with_tick_limit(0));
     assert_eq!(stopped.blocks, explained(&model).blocks);
+}
+
+#[test]
+fn tables_that_stand_for_far_more_entries_than_they_store_are_not_listed() {
+    let mut clause = Model::new();
+    let scope = Vec::from_iter((0..21).map(|_| clause.add_variable(2).unwrap()));
+    clause.add_factor(&scope, Table::sparse(Unit::Cost, 1.0, &[0; 21], &[0.0])).unwrap();
+    let explanation = explained(&clause);
+    assert_eq!((explanation.is_tractable(), explanation.raw), (Some(true), None));
+
+    let mut ring = Model::new();
+    let ends = [0; 3].map(|_| ring.add_variable(12_000).unwrap());
+    for at in 0..3 {
+        let table = Table::sparse(Unit::Cost, 1.0, &[0, 1, 1, 0, 7, 7], &[0.0; 3]);
+        ring.add_factor(&[ends[at], ends[(at + 1) % 3]], table).unwrap();
+    }
+    assert_eq!(explained(&ring).pruned.map(|size| size.vertices), Some(9));
 }
