@@ -5,14 +5,17 @@ use std::time::Instant;
 
 use anyhow::{anyhow, bail};
 use nmrf::report::MarginalsReport;
-use nmrf::{JunctionError, MarginalError, MarginalMethod, MarginalOptions, Marginals, Schedule};
+use nmrf::{
+    Accuracy, BeliefError, JunctionError, MarginalError, MarginalMethod, MarginalOptions,
+    Marginals, Schedule,
+};
 
 use crate::method_args::one_of;
 use crate::model_args::ModelArgs;
 use crate::output::Output;
-use crate::paths;
 use crate::samples::{Samples, write_results};
 use crate::solve_args::SolveArgs;
+use crate::{note, paths};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -107,6 +110,7 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     let count = all_evidence.len();
     let mut samples = Samples::new(&session, &model, count, args.solve.json);
     let mut answers: Vec<Option<Marginals>> = Vec::new();
+    let mut has_noted = false;
     for (index, evidence) in all_evidence.iter().enumerate() {
         let (answer, seconds) =
             samples.solve(index, |budget| MarginalsReport::new(&model, evidence, &options, budget));
@@ -122,6 +126,12 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
             }
             None => MarginalsReport::unanswered(&model, evidence),
         };
+        if !has_noted && let Some(reason) = fallback_reason(&report) {
+            note(format_args!(
+                "note: {reason}, so belief propagation gives an estimate with no guarantee"
+            ));
+            has_noted = true;
+        }
         report.seconds = Some(seconds);
         samples.print(out, index, &report);
         if args.output.is_some() {
@@ -134,12 +144,24 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     Ok(samples.finish()?)
 }
 
+/// Why an estimate stands in for the exact marginals, if one does.
+fn fallback_reason(report: &MarginalsReport<'_>) -> Option<JunctionError> {
+    let inference = report.inference.as_ref().filter(|inference| !inference.is_exact())?;
+    match inference.accuracy {
+        Accuracy::BeliefPropagation { instead_of, .. } => instead_of,
+        _ => None,
+    }
+}
+
 fn advise(error: MarginalError) -> anyhow::Error {
     match error {
         MarginalError::Junction(JunctionError::TooWide { bytes: Some(_) }) => {
             anyhow!("{error}; raise --memory-limit, or use --method bp for an estimate")
         }
         MarginalError::Junction(_) => anyhow!("{error}; --method bp gives an estimate"),
+        MarginalError::Propagation(BeliefError::Memory { .. }) => {
+            anyhow!("{error}; raise --memory-limit")
+        }
         _ => error.into(),
     }
 }

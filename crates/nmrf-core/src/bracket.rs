@@ -1,6 +1,6 @@
 //! What a solver is asked for and what it returns, in fixed point.
 
-use crate::{RELATIVE_GAP, Scale, Weight};
+use crate::Weight;
 
 /// Which solutions are wanted, and how close a bound must come to count as a proof.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,32 +10,28 @@ pub struct Goal {
     held: bool,
     /// Every score is a multiple of this.
     step: Weight,
-    absolute: Weight,
-    relative: f64,
+    slack: Slack,
+}
+
+/// The gap that may be left open above a solution: a share of its distance from zero, between two limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Slack {
+    pub least: Weight,
+    pub most: Weight,
+    pub relative: f64,
+    /// What the user's value has beyond a score.
+    pub origin: f64,
 }
 
 impl Goal {
     /// The best solution that scores more than `cutoff`, with a gap of zero.
     pub fn exact(cutoff: Weight) -> Self {
-        Self { cutoff, held: false, step: 1, absolute: 0, relative: 0.0 }
+        Self { cutoff, held: false, step: 1, slack: Slack::default() }
     }
 
-    /// The best solution that scores more than `cutoff`, within the gap that an
-    /// [`Outcome`](crate::Outcome) calls optimal.
-    pub fn optimal(cutoff: Weight, scale: Scale, integral: bool) -> Self {
-        if integral {
-            return Self::exact(cutoff).with_step(1 << scale.exponent().min(62));
-        }
-        // Half the allowance, so that converting the answer to floats cannot use up the rest.
-        let relative = RELATIVE_GAP / 2.0;
-        let absolute = (relative / scale.resolution()).min((1_u64 << 58) as f64) as Weight;
-        Self { absolute, relative, ..Self::exact(cutoff) }
-    }
-
-    /// The same goal for weights in units of the user's choosing, where only a relative gap is small.
-    #[must_use]
-    pub fn scale_free(self) -> Self {
-        Self { absolute: 0, ..self }
+    pub(crate) fn with_slack(self, slack: Slack) -> Self {
+        debug_assert!(slack.least <= slack.most);
+        Self { slack, ..self }
     }
 
     /// The same goal for a problem all of whose scores are multiples of `step`, a power of two.
@@ -53,23 +49,21 @@ impl Goal {
         total: std::ops::RangeInclusive<Weight>,
         parts: usize,
     ) -> Self {
-        let nearest_to_zero = 0.max(*total.start()).min(*total.end());
-        Self { absolute: self.slack(nearest_to_zero) / parts as Weight, ..Self::exact(cutoff) }
+        let zero = -self.slack.origin as Weight;
+        let nearest_to_zero = zero.max(*total.start()).min(*total.end());
+        let share = self.slack(nearest_to_zero) / parts as Weight;
+        Self::exact(cutoff).with_slack(Slack { least: share, most: share, ..Slack::default() })
     }
 
     /// The goal for a problem whose bound will be raised by `slack`, out of the allowed gap.
     #[must_use]
     pub fn less(self, slack: Weight) -> Self {
         if slack == 0 {
-            self
-        } else {
-            Self {
-                cutoff: self.cutoff - slack,
-                absolute: self.absolute / 2,
-                relative: self.relative / 2.0,
-                ..self
-            }
+            return self;
         }
+        let Slack { least, most, relative, origin } = self.slack;
+        let half = Slack { least: least / 2, most: most / 2, relative: relative / 2.0, origin };
+        Self { cutoff: self.cutoff - slack, slack: half, ..self }
     }
 
     /// Notes that a solution worth `value` is held. False if that is no improvement.
@@ -121,7 +115,8 @@ impl Goal {
     /// The gap that may be left open above a solution worth `value`.
     #[inline]
     pub fn slack(&self, value: Weight) -> Weight {
-        self.absolute.max((self.relative * value.abs() as f64) as Weight)
+        let Slack { least, most, relative, origin } = self.slack;
+        ((relative * (value as f64 + origin).abs()) as Weight).max(least).min(most)
     }
 }
 
@@ -188,6 +183,7 @@ impl<S> Bracket<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Rounding, Scale, Tolerance};
 
     #[test]
     fn a_bound_between_two_steps_rules_out_the_upper_one() {
@@ -199,7 +195,8 @@ mod tests {
 
     #[test]
     fn a_gap_is_allowed_only_above_a_solution() {
-        let mut goal = Goal::optimal(0, Scale::fitting(1.0, 50), false);
+        let mut goal =
+            Rounding::new(Scale::fitting(1.0, 50), false, 1, Tolerance::default()).goal(0);
         assert!(!goal.is_met_by(2));
         goal.raise(1);
         assert!(goal.is_met_by(1000) && !goal.is_met_by(1 << 30));

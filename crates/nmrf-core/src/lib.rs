@@ -14,8 +14,10 @@ mod model;
 mod network;
 mod outcome;
 mod pool;
+mod precision;
 mod route;
 pub mod semiring;
+mod sum;
 mod table;
 mod tuning;
 mod weight;
@@ -29,17 +31,19 @@ pub use log::{CellRange, CycleLink, Log, Step, Witness};
 pub use marginals::{Marginals, Posterior};
 pub use memory::Claim;
 pub use meter::{Gain, Meter, Stopped};
-pub use model::{Model, ModelError, Objective, Sense, Table, Unit};
+pub use model::{Model, ModelError, Objective, Rebased, Rebasing, Sense, Table, Unit};
 pub use network::{
-    Diagram, FORBIDDEN, Network, Quantization, Reparameterization, is_coarse, is_forbidden, sum,
+    Diagram, FORBIDDEN, Network, Quantization, Reparameterization, is_forbidden, sum,
 };
-pub use outcome::{Number, Outcome, RELATIVE_GAP, Status};
+pub use outcome::{Number, Outcome, Status};
 #[doc(hidden)]
 pub use pool::Crew;
+pub use precision::{Differences, RELATIVE_GAP, Refiner, Rounding, Summation, Survey, Tolerance};
 pub use route::{Route, Stage, StageStatistics};
+pub use sum::{Sum, accurate_sum};
 pub use table::{
     Exceptions, Factor, Marginalizer, Score, TableBuffer, TableView, advance, table_size,
 };
 #[doc(hidden)]
 pub use tuning::Tuning;
-pub use weight::{Scale, Weight, WeightError, Weights, accurate_sum};
+pub use weight::{Scale, Weight, WeightError, Weights};

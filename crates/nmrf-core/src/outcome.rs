@@ -2,13 +2,7 @@
 
 use std::fmt;
 
-use crate::{Route, Stage, StageStatistics};
-
-/// With real weights, a gap of at most this times `max(1, |value|)` counts as closed.
-pub const RELATIVE_GAP: f64 = 1e-9;
-
-/// Rounding excuses no larger a gap than this times `max(1, |value|)`.
-const COARSEST: f64 = 1e-4;
+use crate::{RELATIVE_GAP, Route, Stage, StageStatistics, Sum, Tolerance};
 
 /// A value in the user's own terms: exact if all weights were integers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,8 +63,10 @@ pub struct Outcome<S> {
     best: Option<(S, Number)>,
     bound: Option<Number>,
     rounding: f64,
-    /// A smaller value is allowed the gap of one this large.
-    unit: f64,
+    /// What the value and the bound have beyond their nearest floats, where a large constant hides it.
+    value_rest: f64,
+    bound_rest: f64,
+    tolerance: Tolerance,
     route: Route,
     work: u64,
 }
@@ -104,31 +100,49 @@ impl<S> Outcome<S> {
                 Some(Number::Real(bound.max(value)))
             }
         };
-        Self { best, bound, rounding, unit: 1.0, route, work: 0 }
+        let tolerance = Tolerance::default();
+        Self { best, bound, rounding, value_rest: 0.0, bound_rest: 0.0, tolerance, route, work: 0 }
     }
 
-    /// The same outcome for weights in units of the user's choosing, where no gap is small in itself.
+    /// Like [`new`](Self::new), for real sums in a problem with this `tolerance`.
     #[doc(hidden)]
-    pub fn scale_free(self) -> Self {
-        Self { unit: 0.0, ..self }
+    pub fn of_reals(
+        best: Option<(S, Sum)>,
+        bound: Option<Sum>,
+        rounding: f64,
+        tolerance: Tolerance,
+        route: Route,
+    ) -> Self {
+        let value_rest = best.as_ref().map_or(0.0, |(_, value)| value.split().1);
+        let bound_rest = bound.map_or(0.0, |bound| bound.split().1);
+        let best = best.map(|(solution, value)| (solution, Number::Real(value.to_f64())));
+        let bound = bound.map(|bound| Number::Real(bound.to_f64()));
+        Self { value_rest, bound_rest, tolerance, ..Self::new(best, bound, rounding, route) }
     }
 
-    /// `Optimal` needs a gap of zero for integers, and otherwise a gap of at most
-    /// [`RELATIVE_GAP`]` * max(1, |value|)` plus [`rounding`](Self::rounding). A rounding so coarse that it
-    /// hides the fifth digit of the value proves nothing. The weights of a graph have no natural unit, so
-    /// for them `|value|` stands in place of `max(1, |value|)`.
+    /// `Optimal` needs a gap of zero for integers. For reals it needs a gap that the problem's
+    /// [`Tolerance`] allows, which is never more than [`RELATIVE_GAP`]` * max(1, |value|)` plus
+    /// [`rounding`](Self::rounding). That gap is held more finely than the value and the bound show.
     pub fn status(&self) -> Status {
-        let closed = match (self.value(), self.bound) {
-            (_, None) => return Status::Infeasible,
-            (None, _) => return Status::Unknown,
+        let Some(bound) = self.fine_bound() else { return Status::Infeasible };
+        let Some(value) = self.fine_value() else { return Status::Unknown };
+        let is_closed = match (self.value(), self.bound) {
             (Some(Number::Integer(value)), Some(Number::Integer(bound))) => value == bound,
-            (Some(value), Some(bound)) => {
-                let size = value.to_f64().abs().max(self.unit);
-                bound.to_f64() - value.to_f64()
-                    <= RELATIVE_GAP * size + self.rounding.min(COARSEST * size)
-            }
+            _ => bound.minus(value) <= self.tolerance.allowed_gap(value.to_f64(), self.rounding),
         };
-        if closed { Status::Optimal } else { Status::Feasible }
+        if is_closed { Status::Optimal } else { Status::Feasible }
+    }
+
+    /// The value, with the digits that one float has no room for.
+    #[doc(hidden)]
+    pub fn fine_value(&self) -> Option<Sum> {
+        self.value().map(|value| Sum::from_iter([value.to_f64(), self.value_rest]))
+    }
+
+    /// The bound, with the digits that one float has no room for.
+    #[doc(hidden)]
+    pub fn fine_bound(&self) -> Option<Sum> {
+        self.bound.map(|bound| Sum::from_iter([bound.to_f64(), self.bound_rest]))
     }
 
     /// The best solution found.
@@ -180,15 +194,58 @@ impl<S> Outcome<S> {
 
     /// This outcome, with the solution or the bound of an `earlier` one for the same problem if that is better.
     #[doc(hidden)]
-    pub fn with_fallback(self, earlier: Self) -> Self {
-        let value = |outcome: &Self| outcome.value().map(Number::to_f64);
-        let best = if value(&self) >= value(&earlier) { self.best } else { earlier.best };
-        let bounds = self.bound.into_iter().chain(earlier.bound);
-        let is_infeasible = best.is_none() && bounds.clone().count() < 2;
-        let bound =
-            bounds.min_by(|a, b| a.to_f64().total_cmp(&b.to_f64())).filter(|_| !is_infeasible);
-        let work = self.work + earlier.work;
-        Self { unit: self.unit, work, ..Self::new(best, bound, self.rounding, self.route) }
+    pub fn with_fallback(mut self, earlier: Self) -> Self {
+        let has_solution = self.best.is_some() || earlier.best.is_some();
+        let takes_bound = match (self.fine_bound(), earlier.fine_bound()) {
+            // A whole bound is exact, which a real one that is a hair lower does not make up for.
+            (Some(bound), Some(other)) => bound.exceeds(other) && self.status() != Status::Optimal,
+            (None, _) => has_solution,
+            (_, None) => !has_solution,
+        };
+        if takes_bound {
+            (self.bound, self.bound_rest) = (earlier.bound, earlier.bound_rest);
+        }
+        if self.tolerance == Tolerance::default() {
+            self.tolerance = earlier.tolerance;
+        }
+        self.work += earlier.work;
+        if let Some(value) = earlier.fine_value()
+            && self.is_beaten_by(value)
+        {
+            self.value_rest = earlier.value_rest;
+            self.best = earlier.best;
+        }
+        self.checked()
+    }
+
+    /// This outcome with `solution`, if its `score` on the user's own numbers is allowed and is better.
+    /// An outcome that is infeasible stays so: the solution can only be within rounding of a cutoff.
+    #[doc(hidden)]
+    pub fn with_candidate(mut self, solution: S, score: Sum) -> Self {
+        if score.to_f64().is_finite() && self.bound.is_some() && self.is_beaten_by(score) {
+            let (nearest, rest) = score.split();
+            self.value_rest = rest;
+            self.best = Some((solution, Number::Real(nearest)));
+        }
+        self.checked()
+    }
+
+    fn is_beaten_by(&self, score: Sum) -> bool {
+        self.fine_value().is_none_or(|value| score.exceeds(value))
+    }
+
+    /// The same outcome once its two sides have come from different places.
+    fn checked(mut self) -> Self {
+        if let (Some((_, value)), Some(Number::Integer(_))) = (&mut self.best, self.bound)
+            && let Number::Real(real) = *value
+            && real == real as i64 as f64
+            && self.value_rest == 0.0
+        {
+            *value = Number::Integer(real as i64);
+        }
+        let Self { best, bound, route, .. } =
+            Self::new(self.best, self.bound, self.rounding, self.route);
+        Self { best, bound, route, ..self }
     }
 
     /// The same outcome with its solution in another form.
@@ -198,7 +255,9 @@ impl<S> Outcome<S> {
             best,
             bound: self.bound,
             rounding: self.rounding,
-            unit: self.unit,
+            value_rest: self.value_rest,
+            bound_rest: self.bound_rest,
+            tolerance: self.tolerance,
             route: self.route,
             work: self.work,
         }
@@ -223,6 +282,18 @@ mod tests {
         assert_eq!(status(Some(Real(-100.0)), Some(Real(-100.0 + 2e-7))), Status::Feasible);
         assert_eq!(status(None, Some(Real(0.0))), Status::Unknown);
         assert_eq!(status(None, None), Status::Infeasible);
+    }
+
+    #[test]
+    fn a_large_constant_hides_no_gap() {
+        let outcome = |small: f64| {
+            let [value, bound] = [small, 3.0].map(|rest| Sum::from_iter([1e20, rest]));
+            let tolerance = Tolerance::default().with_grain_at_most(1.0);
+            Outcome::of_reals(Some((small, value)), Some(bound), 1e4, tolerance, Route::default())
+        };
+        assert_eq!(outcome(2.0).status(), Status::Feasible);
+        let merged = outcome(2.0).with_fallback(outcome(3.0)).with_fallback(outcome(1.0));
+        assert_eq!((merged.status(), merged.solution()), (Status::Optimal, Some(&3.0)));
     }
 
     #[test]

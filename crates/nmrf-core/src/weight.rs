@@ -1,6 +1,8 @@
 //! Fixed-point weights: floats propose, integers prove.
 
-use crate::{FORBIDDEN, Number};
+use crate::{
+    Differences, FORBIDDEN, Goal, Number, Outcome, Rounding, Route, Tolerance, accurate_sum,
+};
 
 /// A score in fixed point. Solvers prune and bound in this type alone, so their sums are exact.
 pub type Weight = i64;
@@ -92,6 +94,7 @@ pub struct Weights {
     scale: Scale,
     /// Absent when `fixed` holds integers exactly.
     reals: Option<Vec<f64>>,
+    tolerance: Tolerance,
 }
 
 impl Weights {
@@ -113,7 +116,12 @@ impl Weights {
         }
         let exponent = Scale::fitting(total as f64, Self::BITS).exponent.max(0);
         values.iter_mut().for_each(|value| *value <<= exponent);
-        Ok(Self { fixed: values, scale: Scale { exponent }, reals: None })
+        Ok(Self {
+            fixed: values,
+            scale: Scale { exponent },
+            reals: None,
+            tolerance: Tolerance::default(),
+        })
     }
 
     /// Any finite weights. They stay exact if all are integers that [`Self::from_integers`] takes.
@@ -146,7 +154,7 @@ impl Weights {
             scale.round_up(value.max(least)).min(if value < 0.0 { -1 } else { Weight::MAX })
         };
         let fixed = values.iter().map(fix).collect();
-        Ok(Self { fixed, scale, reals: Some(values) })
+        Ok(Self { fixed, scale, tolerance: tolerance_of(&values), reals: Some(values) })
     }
 
     /// How many weights there are.
@@ -197,19 +205,43 @@ impl Weights {
 
     /// The most by which a fixed-point sum of distinct weights overstates the user's.
     pub fn rounding(&self) -> f64 {
-        self.reals.as_ref().map_or(0.0, |reals| reals.len() as f64 * self.scale.resolution())
+        self.fixed_point().excess()
+    }
+
+    /// The rule for the gap between a sum of these weights and its bound.
+    pub fn tolerance(&self) -> Tolerance {
+        self.tolerance
+    }
+
+    /// The goal of finding a heaviest set, within a gap that counts as closed.
+    #[doc(hidden)]
+    pub fn goal(&self) -> Goal {
+        self.fixed_point().goal(-1)
+    }
+
+    /// The outcome with `set`, weighed on the user's own numbers, and this bound in fixed point.
+    #[doc(hidden)]
+    pub fn outcome(&self, set: Vec<usize>, bound: Weight, route: Route) -> Outcome<Vec<usize>> {
+        let Some(reals) = &self.reals else {
+            let value = self.total(set.iter().copied());
+            return Outcome::new(Some((set, value)), Some(self.bound(bound)), 0.0, route);
+        };
+        let value = set.iter().map(|&index| reals[index]).collect();
+        self.fixed_point().outcome(Some((set, value)), Some(bound), route)
+    }
+
+    fn fixed_point(&self) -> Rounding {
+        Rounding::new(self.scale, self.is_integral(), self.len(), self.tolerance)
     }
 }
 
-/// Neumaier's compensated sum, whose error does not grow with the number of terms.
-pub fn accurate_sum(terms: impl IntoIterator<Item = f64>) -> f64 {
-    let (mut sum, mut lost) = (0.0_f64, 0.0);
-    for term in terms {
-        let next = sum + term;
-        lost += if sum.abs() >= term.abs() { (sum - next) + term } else { (term - next) + sum };
-        sum = next;
+/// Taking a vertex competes with leaving it, so each positive weight is a difference.
+fn tolerance_of(weights: &[f64]) -> Tolerance {
+    let mut differences = Differences::default();
+    for index in Differences::positions(weights.len(), 512) {
+        differences.add([weights[index].max(0.0)]);
     }
-    if sum.is_finite() { sum + lost } else { sum }
+    differences.tolerance(weights.len()).for_graph()
 }
 
 #[cfg(test)]
@@ -239,11 +271,5 @@ mod tests {
         assert_eq!(Weights::from_reals(vec![1e-305]), Err(WeightError::TooSmall));
         assert!(Weights::from_reals(vec![2.0, -3.0]).unwrap().is_integral());
         assert!(Weights::from_reals(vec![1.0, f64::NAN]).is_err());
-    }
-
-    #[test]
-    fn sums_keep_small_terms() {
-        assert_eq!(accurate_sum([1e20, 1.0, -1e20]), 1.0);
-        assert_eq!(accurate_sum([1.0, f64::NEG_INFINITY, 2.0]), f64::NEG_INFINITY);
     }
 }

@@ -24,8 +24,6 @@ use open::Open;
 use picture::Picture;
 pub use size::NmrfSize;
 
-/// Huge penalties count as forbidden if they make rounding more than this fraction of the bound.
-const COARSE: f64 = 1e-7;
 /// Beyond this fraction, rounding may have wiped out couplings, and only trees can be told.
 const TOO_COARSE: f64 = 1e-3;
 
@@ -86,9 +84,7 @@ fn quantize(
 ) -> Result<(Network, Quantization), Stopped> {
     effort::pass(model.graph(), meter)?;
     let (network, quantization) = Network::from_model(model, evidence);
-    if quantization.is_coarse(&network, COARSE)
-        && let Some((hard, finer)) =
-            quantization.without_penalties(model, evidence, network.constant)
+    if let Some((hard, finer)) = quantization.without_penalties(model, evidence, &network)
         && Open::new(&hard, meter)?.is_consistent()
     {
         return Ok((hard, finer));

@@ -9,7 +9,7 @@ pub(crate) fn reporter(weights: &Weights, budget: &Budget) -> impl Fn(Option<Wei
 }
 
 pub(crate) fn goal_for(weights: &Weights) -> Goal {
-    Goal::optimal(-1, weights.scale(), weights.is_integral()).scale_free()
+    weights.goal()
 }
 
 pub(crate) fn set_of(bracket: Bracket<Vec<usize>>) -> Vec<usize> {
@@ -22,9 +22,7 @@ pub(crate) fn outcome(
     bound: Weight,
     route: Route,
 ) -> Outcome<Vec<usize>> {
-    let value = weights.total(set.iter().copied());
-    Outcome::new(Some((sorted(set), value)), Some(weights.bound(bound)), weights.rounding(), route)
-        .scale_free()
+    weights.outcome(sorted(set), bound, route)
 }
 
 /// The answer to `goal` that a set of weight `value` and a bound make.

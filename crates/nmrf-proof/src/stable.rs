@@ -1,8 +1,6 @@
 //! A maximum weight stable set problem as the model that its proofs are about.
 
-use nmrf_core::{Model, ModelError, Outcome, Route, Table, Weights};
-
-use crate::Number;
+use nmrf_core::{Model, ModelError, Outcome, Route, Sum, Table, Weights};
 
 /// A graph that has no model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,17 +52,21 @@ impl<'a> StableSetModel<'a> {
         if let Some(states) = outcome.solution() {
             vertices.extend((0..states.len()).filter(|&vertex| states[vertex] == 1));
         }
-        let value = self.weights.total(vertices.iter().copied());
-        let mut bound = outcome.bound();
-        if !self.weights.is_integral() {
-            bound = bound.map(|bound| Number::Real(bound.to_f64() * self.unit));
-        }
         let mut route = Route::default();
         for &stage in outcome.route() {
             route.visit(stage);
         }
-        Outcome::new(Some((vertices, value)), bound, outcome.rounding() * self.unit, route)
-            .scale_free()
+        if self.weights.is_integral() {
+            let value = self.weights.total(vertices.iter().copied());
+            return Outcome::new(Some((vertices, value)), outcome.bound(), 0.0, route);
+        }
+        let value = vertices.iter().map(|&vertex| self.weights.get(vertex).to_f64()).collect();
+        let bound = outcome.fine_bound().map(|bound| {
+            let (nearest, rest) = bound.split();
+            Sum::from_iter([nearest * self.unit, rest * self.unit])
+        });
+        let rounding = outcome.rounding() * self.unit;
+        Outcome::of_reals(Some((vertices, value)), bound, rounding, self.weights.tolerance(), route)
     }
 }
 

@@ -2,9 +2,11 @@
 
 use nmrf_compile::Balance;
 use nmrf_compile::solver::{BinaryNetwork, Pruning};
-use nmrf_core::{Budget, Evidence, Meter, Model, Outcome, Route, Stage, Status};
-
-use crate::arrays::{Rounding, is_fraction};
+use nmrf_core::{
+    Budget, Evidence, FORBIDDEN, Meter, Model, Outcome, Rounding, Route, Stage, Status, Sum,
+    Survey, Tolerance, Weight, is_forbidden,
+};
+use nmrf_flow::INFINITE;
 
 /// Smaller models gain nothing by skipping the pipeline.
 const FEWEST_VARIABLES: usize = 256;
@@ -15,17 +17,19 @@ pub(crate) fn map_by_cuts(
     evidence: &Evidence,
     budget: &Budget,
 ) -> Option<Outcome<Vec<usize>>> {
-    is_large_and_loopy(model).then_some(())?;
+    if !is_large_and_loopy(model) {
+        return None;
+    }
     let meter = &mut budget.meter();
     let (mut binary, balance, rounding) = balanced(model, BinaryNetwork::BITS, meter)?;
-    evidence.iter().for_each(|(variable, state)| binary.fix(variable, state == 1));
+    for (variable, state) in evidence.iter() {
+        binary.fix(variable, state == 1);
+    }
     let cut = binary.cut(&balance, meter);
     drop(binary);
     let assignment = Vec::from_iter(cut.values.into_iter().map(usize::from));
     let score = score_given(model, evidence, &assignment);
-    let outcome = rounding.outcome((assignment, score), cut.bound, by_cut())?;
-    let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
-    (is_settled || meter.is_stopped()).then(|| outcome.with_work(meter.work()))
+    cut_outcome(&rounding, assignment, score, cut.bound.into(), meter)
 }
 
 pub(crate) fn is_large_and_loopy(model: &Model) -> bool {
@@ -43,36 +47,53 @@ pub(crate) fn balanced(
     bits: u32,
     meter: &mut Meter<'_>,
 ) -> Option<(BinaryNetwork, Balance, Rounding)> {
-    let graph = model.graph();
-    (model.cutoff().is_infinite() && model.domains().iter().all(|&states| states == 2))
-        .then_some(())?;
-    let (mut total, mut has_fractions) = (0.0, false);
-    for factor in 0..graph.factor_count() {
-        (graph.slots(factor).len() <= 2).then_some(())?;
-        let stored = graph.factor(factor).table.scores().filter(|own| own.is_finite());
-        total +=
-            stored.clone().fold(0.0, |most, own| if own.abs() > most { own.abs() } else { most });
-        has_fractions = has_fractions || stored.clone().any(is_fraction);
+    if model.cutoff().is_finite() || model.domains().iter().any(|&states| states != 2) {
+        return None;
     }
-    let rounding = Rounding::new(total, bits, graph.factor_count(), has_fractions);
-    let binary = BinaryNetwork::from_model(
-        model,
-        rounding.scale,
-        if has_fractions { Pruning::RESIDUE } else { 0 },
-    )?;
+    let mut survey = Survey::default();
+    for factor in model.graph().factors() {
+        if factor.scope.len() > 2 {
+            return None;
+        }
+        survey.add_table(factor.table.scores());
+    }
+    let terms = model.factor_count();
+    let rounding = Rounding::fitting(survey, bits, terms, || Tolerance::of_model(model));
+    let residue = if survey.has_fractions { Pruning::RESIDUE } else { 0 };
+    let binary = BinaryNetwork::from_model(model, rounding.scale(), residue)?;
     let effort = 16 * (pairs(model) + model.variable_count()) as u64 + 1024;
     let balance = meter.limited(effort, |meter| binary.balance(meter)).ok()??;
     Some((binary, balance, rounding))
 }
 
 /// The model's score, or negative infinity if `assignment` goes against `evidence`.
-pub(crate) fn score_given(model: &Model, evidence: &Evidence, assignment: &[usize]) -> f64 {
+pub(crate) fn score_given(model: &Model, evidence: &Evidence, assignment: &[usize]) -> Sum {
     let agrees = evidence.iter().all(|(variable, state)| assignment[variable] == state);
-    if agrees { model.score(assignment) } else { f64::NEG_INFINITY }
+    if agrees { model.fine_score(assignment) } else { f64::NEG_INFINITY.into() }
 }
 
-pub(crate) fn by_cut() -> Route {
+/// Turns a unary score into the capacity of a terminal arc.
+pub(crate) fn terminal_capacity(rounding: &Rounding) -> impl Fn(f64) -> Weight + Copy + use<> {
+    let round_up = rounding.scale().rounder();
+    move |score| if score == f64::NEG_INFINITY { INFINITE } else { -round_up(score) }
+}
+
+/// The outcome of a cut that gave `labels` and `bound`. `None` if the general solver has to see to it:
+/// huge numbers have made the rounding too coarse, or a gap is left although there is time.
+pub(crate) fn cut_outcome(
+    rounding: &Rounding,
+    labels: Vec<usize>,
+    score: Sum,
+    bound: i128,
+    meter: &mut Meter<'_>,
+) -> Option<Outcome<Vec<usize>>> {
+    let bound = Some(bound.max(FORBIDDEN.into()) as Weight).filter(|&bound| !is_forbidden(bound));
+    if bound.is_some() && rounding.is_coarse(score.to_f64()) {
+        return None;
+    }
     let mut route = Route::default();
     route.visit(Stage::MinCut);
-    route
+    let outcome = rounding.outcome(Some((labels, score)), bound, route).with_work(meter.work());
+    let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
+    if is_settled || meter.is_stopped() { Some(outcome) } else { None }
 }

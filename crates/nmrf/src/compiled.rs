@@ -3,12 +3,11 @@
 use nmrf_compile::CompileError;
 use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{
-    Bracket, Budget, Evidence, Meter, Model, Network, Outcome, Progress, Quantization, Route, Stage,
+    Bracket, Budget, Evidence, Meter, Model, Network, Outcome, Progress, Quantization, Refiner,
+    Route, Stage,
 };
 use nmrf_mwss::solver::Instance;
 use nmrf_mwss::{MethodError, Options};
-
-use crate::map::refined;
 
 /// Why [`map_by_stable_set`] gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -57,7 +56,7 @@ pub fn map_by_stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, StableSetError> {
-    refined(model, evidence, budget, |network, quantization, budget| {
+    Refiner::new(model, evidence, budget).solve(None, |network, quantization, budget| {
         let (mut route, meter) = (Route::default(), &mut budget.meter());
         route.visit(Stage::StableSet);
         let bracket = solve(&network, &quantization, options, &mut route, meter)?;

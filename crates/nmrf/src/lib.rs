@@ -22,7 +22,7 @@ pub use marginals::{
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Factor, FactorGraph, Interrupt, Marginals, Model, ModelError,
     Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, StageStatistics,
-    Status, Stopped, Table, TableView, Unit, WeightError, Weights, limits,
+    Status, Stopped, Table, TableView, Tolerance, Unit, WeightError, Weights, limits,
 };
 pub use nmrf_explain::explain;
 pub use nmrf_map::{Options, Technique};

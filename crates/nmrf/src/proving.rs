@@ -2,12 +2,12 @@
 
 use std::convert::Infallible;
 
-use nmrf_core::{Budget, Evidence, Meter, Model, Number, Outcome, Weights};
+use nmrf_core::{Budget, Evidence, Meter, Model, Outcome, Refiner, Sum, Weights};
 use nmrf_graph::Graph;
 use nmrf_proof::{Proof, StableSetModel, UnprovableWeights};
 
 use crate::Options;
-use crate::map::{attempt, refined};
+use crate::map::attempt;
 
 /// Like [`map`](crate::map()), with a proof of the outcome that [`proof::check`](crate::proof::check) can replay.
 ///
@@ -37,16 +37,17 @@ pub fn map_with_proof(
     budget: &Budget,
 ) -> (Outcome<Vec<usize>>, Proof) {
     let mut attempts = Vec::new();
-    let Ok(outcome) = refined(model, evidence, budget, |network, quantization, budget| {
-        let solve = |meter: &mut Meter<'_>| attempt(model, (network, quantization), options, meter);
+    let refiner = Refiner::new(model, evidence, budget).without_rebasing();
+    let Ok(outcome) = refiner.solve(options.start(), |network, quantization, budget| {
+        let solve = |meter: &mut Meter<'_>| attempt(model, network, &quantization, options, meter);
         let ((outcome, bound), log) = budget.meter().logged(true).apart(solve);
-        attempts.push((outcome.bound().map(Number::to_f64), quantization, (bound, log)));
+        attempts.push((outcome.fine_bound().map(Sum::split), quantization, (bound, log)));
         Ok::<_, Infallible>(outcome)
     });
     // An attempt without the huge penalties may be infeasible where the model is not.
-    let bound = outcome.bound().map(Number::to_f64);
-    let shows = |own: Option<f64>| own <= bound && own.is_some() == bound.is_some();
-    let last = attempts.into_iter().rfind(|own| shows(own.0));
+    let bound = outcome.fine_bound().map(Sum::split);
+    let shows = |shown: Option<_>| shown <= bound && shown.is_some() == bound.is_some();
+    let last = attempts.into_iter().rfind(|attempt| shows(attempt.0));
     let (_, quantization, steps) = last.expect("the bound is that of an attempt");
     let proof = Proof::new((model, evidence), &outcome, &quantization, steps);
     (outcome, proof)

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use nmrf_core::{Bracket, Budget, Evidence, Model, Network, Outcome, Quantization, is_coarse};
+use nmrf_core::{
+    Bracket, Budget, Evidence, Model, Network, Outcome, Quantization, Refiner, Rounding, Sum,
+};
 use nmrf_map::ranking::{Found, best_assignments};
 use nmrf_reduce::Change;
 
 use crate::Options;
-use crate::map::{COARSE, finer_above};
 use crate::pipeline::pipeline;
 
 /// How many assignments the first search looks for, if it is not told, and the most if it is.
@@ -44,8 +45,10 @@ pub fn ranking<'a>(
     options: &'a Options,
     budget: &Budget,
 ) -> Ranking<'a> {
+    let budget = budget.start();
     Ranking {
-        problem: Problem { model, evidence, options, budget: budget.start() },
+        refiner: Refiner::new(model, evidence, &budget),
+        problem: Problem { model, evidence, options, budget },
         limit: usize::MAX,
         count: FIRST_COUNT,
         first: None,
@@ -61,6 +64,7 @@ pub fn ranking<'a>(
 #[must_use]
 pub struct Ranking<'a> {
     problem: Problem<'a>,
+    refiner: Refiner<'a>,
     limit: usize,
     /// How many assignments the next search looks for, the listed ones included.
     count: usize,
@@ -94,43 +98,85 @@ impl Ranking<'_> {
     }
 
     fn refill(&mut self) {
-        let Problem { model, evidence, budget, .. } = self.problem.clone();
+        let budget = self.problem.budget.clone();
         let count = self.count.max(self.listed.len() + 1).min(self.limit);
         self.count = count.saturating_mul(GROWTH);
-        self.is_finished = self.search(Network::from_model(model, evidence), count);
-        // Huge penalties force a coarse scale. The leading assignments may be able to do without them.
-        while let Some((least, leading)) = self.coarsely_ranked()
-            && !budget.is_exhausted()
-            && let Some(finer) = finer_above(model, evidence, least, self.ready[0].rounding())
+        let (network, quantization) = self.refiner.whole();
+        self.is_finished = self.search(network, &quantization, count);
+        let mut rounding = quantization.fixed_point();
+        // Huge numbers force a coarse scale. The leading assignments may be able to do without them.
+        while !budget.is_exhausted()
+            && let Some(leading) = self.coarsely_ranked(&rounding)
         {
-            let coarse = (std::mem::take(&mut self.ready), self.rest.take());
-            self.search(finer, self.listed.len() + leading);
+            let last = &self.ready[self.ready.len() - leading];
+            let (least, assignment) = (value_of(last), self.assignment_of(last));
+            let Some((network, quantization)) = self.refiner.finer(&rounding, &assignment) else {
+                break;
+            };
+            let (coarse, rest) = (std::mem::take(&mut self.ready), self.rest.take());
+            self.search(network, &quantization, self.listed.len() + leading);
+            rounding = quantization.fixed_point();
             // The finer network lacks the poorer assignments, so it says nothing of the end of the list.
-            (self.rest, self.is_finished, self.count) = (coarse.1, budget.is_exhausted(), count);
-            if self.is_finished {
-                self.ready = coarse.0;
+            let poorer =
+                self.ready.iter().take_while(|ranked| least.exceeds(value_of(ranked))).count();
+            self.ready.drain(..poorer.min(self.ready.len().saturating_sub(1)));
+            (self.rest, self.is_finished, self.count) = (rest, budget.is_exhausted(), count);
+            if self.is_finished || self.ready.is_empty() {
+                self.ready = coarse;
+                break;
             }
+        }
+        if self.listed.is_empty() {
+            self.lead_with_start(count);
         }
     }
 
-    /// If the scale is too coarse for the next assignment: the least value of its order of
-    /// magnitude in the batch, and how many have at least that.
-    fn coarsely_ranked(&self) -> Option<(f64, usize)> {
-        let values = self.ready.iter().rev().filter_map(|own| Some(own.value()?.to_f64()));
-        let next = values.clone().next()?;
-        is_coarse(self.ready[0].rounding(), next, COARSE).then_some(())?;
-        let alike = values.take_while(|value| next - value <= 1024.0 * (10.0 + next.abs()));
-        alike.zip(1..).last()
+    /// If `rounding` is too coarse for the next assignment: how many of the batch are about as good.
+    fn coarsely_ranked(&self, rounding: &Rounding) -> Option<usize> {
+        let next = value_of(self.ready.last()?);
+        if !rounding.is_coarse(next.to_f64()) {
+            return None;
+        }
+        let reach = 4.0 * rounding.excess() + 1024.0 * rounding.tolerance().stake(next.to_f64());
+        Some(
+            self.ready
+                .iter()
+                .rev()
+                .take_while(|ranked| next.minus(value_of(ranked)) <= reach)
+                .count(),
+        )
+    }
+
+    /// Puts the options' start first, if rounding has hidden that it is better than all of the batch.
+    fn lead_with_start(&mut self, count: usize) {
+        let Problem { model, evidence, options, .. } = self.problem;
+        let (Some(best), Some(first), Some(_)) = (self.ready.last(), &self.first, options.start())
+        else {
+            return;
+        };
+        let whole = best.clone().map(|changes| changed(first, &changes));
+        let leader = whole.no_worse_than(options.start(), model, evidence);
+        if value_of(&leader).exceeds(value_of(best)) {
+            self.ready.push(leader.map(|assignment| difference(first, &assignment)));
+            self.ready.drain(..self.ready.len().saturating_sub(count));
+        }
+    }
+
+    fn assignment_of(&self, ranked: &Outcome<Vec<Change>>) -> Vec<usize> {
+        let (first, changes) =
+            self.first.as_ref().zip(ranked.solution()).expect("a batch has solutions");
+        changed(first, changes)
     }
 
     /// Makes the next batch from the `count` best of `network`. True if no batch can follow.
-    fn search(&mut self, (network, quantization): (Network, Quantization), count: usize) -> bool {
+    fn search(&mut self, network: Network, quantization: &Quantization, count: usize) -> bool {
         let Problem { model, options, budget, .. } = self.problem.clone();
+        let budget = quantization.fixed_point().reporting(&budget);
         let meter = &mut budget.meter();
         let Found { reference, pool } = best_assignments(
             pipeline(options),
             network,
-            &quantization,
+            quantization,
             count,
             options.start(),
             meter,
@@ -148,12 +194,15 @@ impl Ranking<'_> {
                 difference(self.first.get_or_insert_with(|| reference.clone()), &assignment);
             if !self.listed.contains(&changes) {
                 let ranked = outcome(Some((assignment, score)), bound.max(score));
-                self.ready.extend(ranked.solution().is_some().then(|| ranked.map(|_| changes)));
+                if ranked.solution().is_some() {
+                    self.ready.push(ranked.map(|_| changes));
+                }
             }
         }
         // The user's own numbers have the last word on the order.
-        let value = |own: &Outcome<_>| own.value().map_or(f64::MIN, |value| value.to_f64());
-        self.ready.sort_by(|a, b| value(b).total_cmp(&value(a)));
+        self.ready.sort_by(|a, b| {
+            value_of(b).split().partial_cmp(&value_of(a).split()).expect("values are finite")
+        });
         self.ready.truncate(count - self.listed.len());
         self.ready.reverse();
         self.rest = Some(outcome(None, bound));
@@ -165,7 +214,9 @@ impl Iterator for Ranking<'_> {
     type Item = Outcome<Vec<usize>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        (self.listed.len() < self.limit).then_some(())?;
+        if self.listed.len() >= self.limit {
+            return None;
+        }
         if self.ready.is_empty() && !self.is_finished {
             self.refill();
         }
@@ -176,6 +227,10 @@ impl Iterator for Ranking<'_> {
             assignment
         }))
     }
+}
+
+fn value_of<S>(ranked: &Outcome<S>) -> Sum {
+    ranked.fine_value().expect("a batch has solutions")
 }
 
 fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {

@@ -72,3 +72,14 @@ fn json_and_result_files_hold_every_sample() {
     let [low, high] = [0, 1].map(|end| bethe["log_z_bethe"][end].as_f64().unwrap());
     assert!(low < 0.012634778 && 0.012634777 < high && high - low <= 0.01);
 }
+
+#[test]
+fn penalties_that_all_pay_leave_answers_exact_or_say_so() {
+    let folder = Folder::with(&[("paid.lg", "MARKOV 1 2 3 1 0 1 0 1 0 2 -3e18 0 2 1 0 2 0 -3e18")]);
+    let answer = &folder.json("marginals paid.lg")[0];
+    assert_eq!(answer["status"], "exact");
+    assert_relative_eq!(answer["marginals"][0][1].as_f64().unwrap(), 1.0 / (1.0 + 1_f64.exp()));
+    assert!(folder.transcript("map paid.lg").contains("optimal: proved"));
+    // A proof has no step for moving the penalties out.
+    assert!(folder.transcript("map paid.lg --proof p").contains("feasible: the largest numbers"));
+}

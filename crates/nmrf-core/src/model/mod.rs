@@ -4,16 +4,17 @@ mod bayesian;
 mod error;
 mod names;
 mod objective;
+mod rebase;
 mod table;
 
 use std::borrow::Cow;
 
 pub use error::ModelError;
 pub use objective::{Objective, Sense};
+pub use rebase::{Rebased, Rebasing};
 pub use table::{Table, Unit};
 
-use crate::weight::accurate_sum;
-use crate::{FactorGraph, TableView, limits, table_size};
+use crate::{FactorGraph, Sum, TableView, limits, table_size};
 use names::{Named, Names};
 
 /// A discrete graphical model. The score of an assignment is the sum of its factors' log-potentials.
@@ -31,6 +32,8 @@ pub struct Model {
     states: usize,
     cutoff: Option<f64>,
     objective: Objective,
+    /// Whether a table was given in another unit than probabilities.
+    has_scores: bool,
 }
 
 impl Model {
@@ -120,6 +123,7 @@ impl Model {
                 }
             }
         }
+        self.has_scores |= unit != Unit::Probability;
         let table =
             self.graph.push_converted(view, |numbers, scores| unit.append_scores(numbers, scores));
         Ok(self.graph.push_factor(scope.iter().copied(), table))
@@ -173,6 +177,7 @@ impl Model {
         let scores = self.graph.dense_mut(table);
         scores.copy_from_slice(numbers);
         unit.convert_to_scores(scores);
+        self.has_scores |= unit != Unit::Probability;
         Ok(())
     }
 
@@ -190,6 +195,17 @@ impl Model {
     /// Says what the scores stand for. It changes no table, and no solver's answer.
     pub fn set_objective(&mut self, objective: Objective) {
         self.objective = objective;
+    }
+
+    /// Says that the tables so far hold the logs of probabilities that the user gave, as a reader knows.
+    #[doc(hidden)]
+    pub fn set_probabilities(&mut self) {
+        self.has_scores = false;
+    }
+
+    /// Whether all tables were given as probabilities, whose logs have a unit of their own.
+    pub(crate) fn has_probabilities(&self) -> bool {
+        !self.has_scores
     }
 
     /// What the scores stand for.
@@ -250,14 +266,21 @@ impl Model {
     /// # Panics
     /// If `assignment` is not a state for every variable.
     pub fn score(&self, assignment: &[usize]) -> f64 {
+        self.fine_score(assignment).to_f64()
+    }
+
+    /// The [`score`](Self::score), with the digits that one float has no room for.
+    #[doc(hidden)]
+    pub fn fine_score(&self, assignment: &[usize]) -> Sum {
         let domains = self.domains();
         assert!(
             assignment.len() == domains.len()
                 && assignment.iter().zip(domains).all(|(state, size)| state < size),
             "not an assignment of this model"
         );
-        let score = accurate_sum(self.graph.factors().map(|factor| factor.at(domains, assignment)));
-        if score > self.cutoff() { score } else { f64::NEG_INFINITY }
+        let score =
+            Sum::from_iter(self.graph.factors().map(|factor| factor.at(domains, assignment)));
+        if score.to_f64() > self.cutoff() { score } else { f64::NEG_INFINITY.into() }
     }
 
     /// Whether any variable has a name.

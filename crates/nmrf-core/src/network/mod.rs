@@ -8,7 +8,7 @@ mod reparameterization;
 use std::ops::{BitOr, Range};
 
 pub use diagram::Diagram;
-pub use quantize::{Quantization, is_coarse};
+pub use quantize::Quantization;
 pub use reparameterization::Reparameterization;
 
 use crate::{FactorGraph, Weight};

@@ -3,17 +3,19 @@
 use pulp::Arch;
 
 use super::{FORBIDDEN, Network, sum};
-use crate::{Bracket, Evidence, FactorGraph, Goal, Model, Number, Outcome, Route, Scale, Weight};
+use crate::{
+    Bracket, Evidence, FactorGraph, Goal, Model, Outcome, Rebased, Rounding, Route, Scale,
+    Tolerance, Weight,
+};
 
 /// The bits that the total of all scores may take. The rest is headroom for reparameterisation.
+/// Proofs of version 1 depend on this number.
 const BITS: u32 = 54;
 
 /// How a [`Network`] stands for a [`Model`]: each entry was scaled and rounded up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quantization {
-    scale: Scale,
-    integral: bool,
-    rounding: f64,
+    rounding: Rounding,
     /// Every solution scores more.
     floor: Weight,
     reach: f64,
@@ -42,12 +44,35 @@ impl Network {
         evidence: &Evidence,
         least: f64,
     ) -> (Self, Quantization) {
+        Self::quantized(model, evidence, least, |rounding| rounding)
+    }
+
+    /// Like [`from_model_above`](Self::from_model_above) on the rebased model, but the quantization gives
+    /// outcomes for the user's own, which has this `tolerance`.
+    pub(crate) fn from_rebased(
+        rebased: &Rebased,
+        evidence: &Evidence,
+        least: f64,
+        tolerance: Tolerance,
+    ) -> (Self, Quantization) {
+        Self::quantized(rebased.model(), evidence, least, |rounding| {
+            rounding.rebased(rebased.constant(), rebased.excess(), tolerance)
+        })
+    }
+
+    fn quantized(
+        model: &Model,
+        evidence: &Evidence,
+        least: f64,
+        adapt: impl FnOnce(Rounding) -> Rounding,
+    ) -> (Self, Quantization) {
         let source = model.graph();
         let arch = Arch::new();
         let (spans, reach) = spans(model, least.max(model.cutoff()), arch);
         let span_of = |factor: usize| spans[source.table_index(factor)];
         let factors = 0..source.factor_count();
-        let scale = fitting_scale(model, &spans);
+        let total = total_magnitude(model, &spans);
+        let scale = Scale::fitting(total, BITS);
         let integral = scale.exponent() > 0
             && (0..source.table_count())
                 .all(|table| spans[table].is_integral(source.stored(table)));
@@ -86,14 +111,12 @@ impl Network {
         }
         evidence.iter().for_each(|(variable, state)| network.fix(variable, state));
 
-        let rounding =
-            if integral { 0.0 } else { source.factor_count() as f64 * scale.resolution() };
-        let cutoff = (model.cutoff() * per_unit).floor().clamp(FORBIDDEN as f64, -FORBIDDEN as f64)
-            as Weight;
-        // A real score that only its rounding lifts above the cutoff is not above it.
-        let margin = if integral { 0 } else { source.factor_count() as Weight + 2 };
-        let floor = (lowest - 1).max(cutoff + margin).max(FORBIDDEN / 4);
-        (network, Quantization { scale, integral, rounding, floor, reach })
+        let tolerance = if integral { Tolerance::default() } else { Tolerance::of_model(model) };
+        let rounding = Rounding::new(scale, integral, source.factor_count(), tolerance);
+        let rounding = adapt(rounding.with_total(total));
+        let cutoff = rounding.cutoff(model.cutoff()).clamp(FORBIDDEN.into(), (-FORBIDDEN).into());
+        let floor = (lowest - 1).max(cutoff as Weight).max(FORBIDDEN / 4);
+        (network, Quantization { rounding, floor, reach })
     }
 }
 
@@ -101,14 +124,20 @@ impl Model {
     /// Whether solvers hold every sum of integer scores exactly. That needs the largest magnitudes of
     /// all factors, leaving out entries that the cutoff forbids, to add up to less than 2^53.
     pub fn has_exact_sums(&self) -> bool {
-        fitting_scale(self, &spans(self, self.cutoff(), Arch::new()).0).exponent() > 0
+        let spans = spans(self, self.cutoff(), Arch::new()).0;
+        Scale::fitting(total_magnitude(self, &spans), BITS).exponent() > 0
     }
 }
 
 impl Quantization {
+    /// How the scores were rounded.
+    pub fn fixed_point(&self) -> Rounding {
+        self.rounding
+    }
+
     /// The scale of the network's scores.
     pub fn scale(&self) -> Scale {
-        self.scale
+        self.rounding.scale()
     }
 
     /// How far below the best of its table an entry may be, and not be forbidden.
@@ -118,36 +147,42 @@ impl Quantization {
 
     /// Whether all scores are integers, held exactly.
     pub fn is_integral(&self) -> bool {
-        self.integral
+        self.rounding.is_integral()
     }
 
     /// The most by which the network overstates the score of an assignment.
     pub fn rounding(&self) -> f64 {
-        self.rounding
+        self.rounding.excess()
     }
 
-    /// Whether the rounding [`is_coarse`] beside the bound of `network`, which this quantization made.
+    /// Whether the rounding is more than `fraction` of the [stake](Tolerance) at the bound of `network`,
+    /// which this quantization made.
     pub fn is_coarse(&self, network: &Network, fraction: f64) -> bool {
-        is_coarse(self.rounding, self.scale.to_f64(network.constant), fraction)
+        let bound = self.rounding.origin() + self.scale().to_f64(network.constant);
+        self.rounding() > fraction * self.rounding.tolerance().stake(bound)
     }
 
-    /// The network in which the largest losses are forbidden, if each is more than all others together.
-    /// `constant` is that of this quantization's network. If the result has a solution, the model's best is in it.
+    /// If `network`, which is that of `model`, is coarse: the one in which the largest losses are forbidden,
+    /// provided each is more than all others together. If that has a solution, the model's best is in it.
     pub fn without_penalties(
         &self,
         model: &Model,
         evidence: &Evidence,
-        constant: Weight,
+        network: &Network,
     ) -> Option<(Network, Self)> {
-        let total = |scale: Scale| scale.to_f64(1 << BITS);
-        let loss = total(self.scale) / (4 * model.factor_count().max(1)) as f64;
-        let hard = Network::from_model_above(model, evidence, self.scale.to_f64(constant) - loss);
-        (4.0 * total(hard.1.scale) + self.rounding < loss).then_some(hard)
+        if !self.is_coarse(network, Tolerance::COARSE) {
+            return None;
+        }
+        let total = |quantization: &Self| quantization.scale().to_f64(1 << BITS);
+        let loss = total(self) / (4 * model.factor_count().max(1)) as f64;
+        let least = self.scale().to_f64(network.constant) - loss;
+        let hard = Network::from_model_above(model, evidence, least);
+        if 4.0 * total(&hard.1) + self.rounding() < loss { Some(hard) } else { None }
     }
 
     /// The goal of solving the network to optimality.
     pub fn goal(&self) -> Goal {
-        Goal::optimal(self.floor, self.scale, self.integral)
+        self.rounding.goal(self.floor)
     }
 
     /// An answer for the network, scored again on the user's own numbers.
@@ -157,26 +192,18 @@ impl Quantization {
         bracket: Bracket<Vec<usize>>,
         route: Route,
     ) -> Outcome<Vec<usize>> {
-        let best = bracket.best.and_then(|(assignment, _)| {
-            let score = model.score(&assignment);
-            let value =
-                if self.integral { Number::Integer(score as i64) } else { Number::Real(score) };
-            score.is_finite().then_some((assignment, value))
+        let best = bracket.best.map(|(assignment, _)| {
+            let score = model.fine_score(&assignment);
+            (assignment, score)
         });
-        let bound = (self.goal().round_down(bracket.bound) > self.floor)
-            .then(|| self.scale.bound(bracket.bound, self.integral));
-        Outcome::new(best, bound, self.rounding, route)
+        let bound = Some(bracket.bound).filter(|&bound| self.goal().round_down(bound) > self.floor);
+        self.rounding.outcome(best, bound, route)
     }
 }
 
-/// Whether `rounding` is more than `fraction` of `value`. A value near zero counts as ten.
-pub fn is_coarse(rounding: f64, value: f64, fraction: f64) -> bool {
-    rounding > fraction * (10.0 + value.abs())
-}
-
-fn fitting_scale(model: &Model, spans: &[Span]) -> Scale {
+fn total_magnitude(model: &Model, spans: &[Span]) -> f64 {
     let tables = (0..model.factor_count()).map(|factor| model.graph().table_index(factor));
-    Scale::fitting(tables.map(|table| spans[table].magnitude()).sum(), BITS)
+    tables.map(|table| spans[table].magnitude()).sum()
 }
 
 /// The span of each table, without the entries that cannot be in an assignment that scores `least`,

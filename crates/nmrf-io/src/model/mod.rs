@@ -95,7 +95,7 @@ fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Mod
         let reason = format!("it is for UAI files, and {format} has only one order");
         return Err(scanner.error_in_file(ErrorKind::InapplicableOrder { order, reason }));
     }
-    match format {
+    let mut model = match format {
         ModelFormat::Bif => bif::read(scanner),
         ModelFormat::Uai => uai::read(&mut scanner, Unit::Probability, options.table_order),
         ModelFormat::Lg => uai::read(&mut scanner, Unit::LogPotential, options.table_order),
@@ -105,7 +105,11 @@ fn read(mut scanner: Scanner, path: &Path, options: &ModelOptions) -> Result<Mod
         ModelFormat::Wcnf => costs::wcnf::read(&mut scanner),
         ModelFormat::Cnf => costs::wcnf::read_cnf(&mut scanner),
         ModelFormat::Qpbo => costs::qpbo::read(&mut scanner),
+    }?;
+    if matches!(format, ModelFormat::Bif | ModelFormat::Uai | ModelFormat::XmlBif) {
+        model.set_probabilities();
     }
+    Ok(model)
 }
 
 /// Refuses a number of variables that would be too many even with one state each.

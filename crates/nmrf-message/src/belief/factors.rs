@@ -2,14 +2,16 @@
 //!
 //! Nothing is subtracted or divided, so zeros and tiny entries are safe.
 
+use nmrf_core::Factor;
 use nmrf_core::semiring::Semiring;
-use nmrf_core::{Factor, TableView};
+
+use super::slabs::Slabs;
 
 #[derive(Default)]
 pub(super) struct Scratch {
     before: Vec<f64>,
     after: Vec<f64>,
-    listed: Vec<f64>,
+    entries: Vec<f64>,
 }
 
 /// What a factor has received: a number for each state of each variable of its scope, end to end.
@@ -30,29 +32,24 @@ impl Scratch {
         position: usize,
         result: &mut [f64],
     ) {
-        let start = factor.scope[..position].iter().map(|&own| inbox.domains[own]).sum();
+        let start = factor.scope[..position].iter().map(|&variable| inbox.domains[variable]).sum();
         let (before, after) = (&inbox.messages[..start], &inbox.messages[start + result.len()..]);
         result.fill(S::ZERO);
-        match factor.table {
-            TableView::Potts { same, different } => {
-                potts::<S>([same, different], if position == 0 { after } else { before }, result);
-            }
-            TableView::Sparse { default, tuples, values } => {
-                Sparse::<S>::new(factor.scope, inbox, position, result)
-                    .add(default, tuples, values);
-            }
-            table => {
-                let entries = table.as_dense().unwrap_or_else(|| {
-                    self.listed.clear();
-                    factor.append_dense(inbox.domains, &mut self.listed);
-                    &self.listed
-                });
-                let (earlier, later) = (&factor.scope[..position], &factor.scope[position + 1..]);
-                let before = tuples::<S>(earlier, inbox.domains, before, &mut self.before);
-                let after = tuples::<S>(later, inbox.domains, after, &mut self.after);
-                dense::<S>(entries, before, after, result);
-            }
-        }
+        let entries = if let Some(entries) = factor.table.as_dense() {
+            entries
+        } else if let Some(entries) = factor.table.as_potts() {
+            return potts::<S>(entries, if position == 0 { after } else { before }, result);
+        } else if let Some(exceptions) = factor.exceptions(inbox.domains) {
+            return Slabs::<S>::new(factor.scope, inbox, position).add_up(&exceptions, result);
+        } else {
+            self.entries.clear();
+            factor.append_dense(inbox.domains, &mut self.entries);
+            &self.entries
+        };
+        let (earlier, later) = (&factor.scope[..position], &factor.scope[position + 1..]);
+        let before = tuples::<S>(earlier, inbox.domains, before, &mut self.before);
+        let after = tuples::<S>(later, inbox.domains, after, &mut self.after);
+        dense::<S>(entries, before, after, result);
     }
 }
 
@@ -132,87 +129,5 @@ fn potts<S: Semiring<Value = f64>>([same, different]: [f64; 2], other: &[f64], r
     for (state, own) in result.iter_mut().enumerate().rev() {
         *own = S::plus(S::times(same, message(state)), S::times(different, S::plus(*own, later)));
         later = S::plus(later, message(state));
-    }
-}
-
-/// The tuples between two listed ones are a few *slabs*: a prefix, a range of the next variable's
-/// states, and any states after that. The sum over a slab is a product of sums.
-struct Sparse<'a, S> {
-    messages: Vec<&'a [f64]>,
-    /// For each depth, the sum over all tuples of the variables from there on, bar `position`.
-    suffixes: Vec<f64>,
-    position: usize,
-    result: &'a mut [f64],
-    /// What every state gets.
-    shared: f64,
-    semiring: std::marker::PhantomData<S>,
-}
-
-impl<'a, S: Semiring<Value = f64>> Sparse<'a, S> {
-    fn new(scope: &[usize], mut inbox: Inbox<'a>, position: usize, result: &'a mut [f64]) -> Self {
-        let take =
-            |&own: &usize| inbox.messages.split_off(..inbox.domains[own]).unwrap_or_default();
-        let messages = Vec::from_iter(scope.iter().map(take));
-        let mut suffixes = vec![S::ONE; scope.len() + 1];
-        for depth in (0..scope.len()).rev() {
-            let total = messages[depth].iter().copied().fold(S::ZERO, S::plus);
-            suffixes[depth] =
-                S::times(suffixes[depth + 1], if depth == position { S::ONE } else { total });
-        }
-        Self { messages, suffixes, position, result, shared: S::ZERO, semiring: Default::default() }
-    }
-
-    fn add(mut self, default: f64, tuples: &[usize], values: &[f64]) {
-        let arity = self.messages.len();
-        let tuple = |index: usize| tuples.get(index.wrapping_mul(arity)..)?.get(..arity);
-        if values.is_empty() {
-            self.shared = S::times(default, self.suffixes[0]);
-        }
-        for (index, (own, &value)) in tuples.chunks_exact(arity).zip(values).enumerate() {
-            let fork = |other: &[usize]| own.iter().zip(other).take_while(|(a, b)| a == b).count();
-            let (previous, next) = (index.checked_sub(1).and_then(tuple), tuple(index + 1));
-            let (left, right) = (previous.map(fork), next.map(fork));
-            let mut weight = S::ONE;
-            for (depth, &state) in own.iter().enumerate() {
-                let unlisted = S::times(default, weight);
-                if left.is_none_or(|left| depth > left) {
-                    self.add_slab(own, depth, 0..state, unlisted);
-                }
-                if right.is_none_or(|right| depth >= right) {
-                    let next = next.filter(|_| right == Some(depth));
-                    let end = next.map_or(self.messages[depth].len(), |next| next[depth]);
-                    self.add_slab(own, depth, state + 1..end, unlisted);
-                }
-                if depth != self.position {
-                    weight = S::times(weight, self.messages[depth][state]);
-                }
-            }
-            let total = &mut self.result[own[self.position]];
-            *total = S::plus(*total, S::times(value, weight));
-        }
-        self.result.iter_mut().for_each(|own| *own = S::plus(*own, self.shared));
-    }
-
-    fn add_slab(
-        &mut self,
-        prefix: &[usize],
-        depth: usize,
-        states: std::ops::Range<usize>,
-        weight: f64,
-    ) {
-        if S::is_zero(weight) {
-            return;
-        }
-        let weight = S::times(weight, self.suffixes[depth + 1]);
-        if depth == self.position {
-            return self.result[states].iter_mut().for_each(|own| *own = S::plus(*own, weight));
-        }
-        let total = self.messages[depth][states].iter().copied().fold(S::ZERO, S::plus);
-        let own = if depth < self.position {
-            &mut self.shared
-        } else {
-            &mut self.result[prefix[self.position]]
-        };
-        *own = S::plus(*own, S::times(weight, total));
     }
 }

@@ -5,7 +5,7 @@
 
 use nmrf_core::semiring::{LEAST_SAFE_LOG, LogMax, LogSum, Semiring, SumProduct, exp};
 use nmrf_core::{
-    Evidence, Factor, FactorGraph, Incidence, Marginals, Model, Posterior, Slot, Unit,
+    Evidence, Factor, FactorGraph, Incidence, Marginals, Meter, Model, Posterior, Slot, Unit,
 };
 use pulp::Arch;
 
@@ -15,6 +15,11 @@ use super::schedule::{Kernel, Topology};
 const NEVER: f64 = f64::NEG_INFINITY;
 /// On a cycle, a message may fall without end. It stops here, so that only a true zero is one.
 const LOWEST: f64 = -1e295;
+/// A pass over a factor takes the square of its scope, so once the budget has run out, beliefs do
+/// without those on more variables than this.
+const LONGEST_LATE_SCOPE: usize = 256;
+/// The ticks for each number of a table that is not dense, whose message is put together from slabs.
+const SLAB_WORK: usize = 16;
 
 /// Sum-product or max-product, on logarithms.
 pub(super) trait Rule: Semiring<Value = f64> {
@@ -76,8 +81,13 @@ impl Topology for Links {
         self.slots(variable).len()
     }
 
-    fn neighbors(&self, variable: usize, visit: impl FnMut(usize)) {
-        self.slots(variable).iter().flat_map(|&slot| self.others(slot)).for_each(visit);
+    fn neighbors(&self, variable: usize, is_crossed: &mut Vec<bool>, mut visit: impl FnMut(usize)) {
+        is_crossed.resize(self.scores.factor_count(), false);
+        for &slot in self.slots(variable) {
+            if !std::mem::replace(&mut is_crossed[slot.factor()], true) {
+                self.others(slot).for_each(&mut visit);
+            }
+        }
     }
 }
 
@@ -179,9 +189,9 @@ impl<S: Rule> Messages<S> {
     }
 
     /// Fills `received` for `variable`, and `sums` with the total of each row and all after it.
-    /// Returns the ticks that this took.
+    /// Factors on more than `longest` variables say nothing. Returns the ticks that this took.
     #[inline(always)]
-    fn receive(&mut self, variable: usize) -> usize {
+    fn receive(&mut self, variable: usize, longest: usize) -> usize {
         let (graph, slots) = (&self.links.scores, self.links.slots(variable));
         let (domains, states, mut work) = (graph.domains(), graph.domains()[variable], 0);
         self.received.clear();
@@ -190,13 +200,18 @@ impl<S: Rule> Messages<S> {
         // Rows of probabilities from this one on are waiting for their logarithms.
         let mut waiting = 1;
         for (row, slot) in (1..).zip(slots) {
-            let (own, table) = (graph.slots(slot.factor()), graph.table_index(slot.factor()));
-            let messages = self.starts[own.start]..self.starts[own.end];
-            work += 16 + messages.len() + graph.stored_size(slot.factor());
-            let floor = self.table_floors[table] + self.floors[own.clone()].iter().sum::<f64>();
+            let (scope, table) = (graph.slots(slot.factor()), graph.table_index(slot.factor()));
+            if scope.len() > longest {
+                self.received[row * states..][..states].fill(1.0);
+                continue;
+            }
+            let messages = self.starts[scope.start]..self.starts[scope.end];
+            let per_number = if graph.table(table).as_dense().is_some() { 1 } else { SLAB_WORK };
+            work += 16 + messages.len() + per_number * graph.table(table).stored_size();
+            let floor = self.table_floors[table] + self.floors[scope.clone()].iter().sum::<f64>();
             let (earlier, result) = self.received[..(row + 1) * states].split_at_mut(row * states);
             // Long scopes could overflow instead, which only sparse tables are able to have.
-            if S::IS_SUM && floor >= LEAST_SAFE_LOG && own.len() <= 32 {
+            if S::IS_SUM && floor >= LEAST_SAFE_LOG && scope.len() <= 32 {
                 let factor =
                     Factor { scope: graph.scope(slot.factor()), table: self.tables.table(table) };
                 let inbox = Inbox { domains, messages: &self.probabilities[messages] };
@@ -221,42 +236,66 @@ impl<S: Rule> Messages<S> {
         work
     }
 
-    /// The beliefs, and the Bethe estimate `Σ ln Zᵥ - Σ (arity - 1) ln Z_f`.
-    pub fn posterior(&mut self) -> Posterior {
+    /// The beliefs, and the Bethe estimate.
+    ///
+    /// Where messages have settled, that is `Σ ln Zᵥ - Σ (arity - 1) ln Z_f`, which the last small changes
+    /// hardly move. Elsewhere that sum can be anything, so it is the beliefs' own score and entropy.
+    pub fn posterior(&mut self, has_settled: bool, meter: &mut Meter<'_>) -> Posterior {
         let mut marginals = Marginals::zeros(self.links.scores.domains());
-        let mut log_z = self.constant;
+        let (mut log_z, mut joint) = (self.constant, Vec::new());
         for variable in 0..self.links.variable_count() {
-            self.receive(variable);
+            let is_late = !has_settled && meter.is_stopped();
+            let longest = if is_late { LONGEST_LATE_SCOPE } else { usize::MAX };
+            let work = self.receive(variable, longest);
+            meter.count(work);
             let belief = &self.sums[..marginals[variable].len()];
-            let mut own = belief.iter().copied().fold(NEVER, S::plus);
-            if own == NEVER || log_z == NEVER {
+            let total = belief.iter().copied().fold(NEVER, S::plus);
+            if total == NEVER || log_z == NEVER {
                 return Posterior::IMPOSSIBLE;
             }
             marginals.set_from_scores(variable, belief);
-            for (row, &slot) in
-                self.received.chunks_exact(belief.len()).skip(1).zip(self.links.slots(variable))
-            {
+            let is_by_beliefs = S::IS_SUM && !has_settled;
+            let entropy = if is_by_beliefs { entropy(&marginals[variable]) } else { 0.0 };
+            let mut share =
+                if is_by_beliefs { mean(belief, &self.unaries[variable]) + entropy } else { total };
+            let rows = self.received.chunks_exact(belief.len()).skip(1);
+            for (row, &slot) in rows.zip(self.links.slots(variable)) {
+                if self.links.scores.scope(slot.factor()).len() > longest {
+                    continue;
+                }
                 let sent = &self.logs[self.starts[self.links.index(slot)]..];
-                let total = row.iter().zip(sent).map(|(from, to)| from + to).fold(NEVER, S::plus);
+                joint.clear();
+                joint.extend(row.iter().zip(sent).map(|(from, to)| from + to));
+                let total = joint.iter().copied().fold(NEVER, S::plus);
                 if total == NEVER {
                     return Posterior::IMPOSSIBLE;
                 }
                 let others = self.links.others(slot).count() as f64;
-                own -= total * others / (others + 1.0);
+                share += if is_by_beliefs {
+                    total / (others + 1.0) - mean(&joint, sent) - entropy
+                } else {
+                    -total * others / (others + 1.0)
+                };
             }
-            log_z += own;
+            log_z += share;
         }
-        Posterior { log_z, marginals: (log_z > NEVER).then_some(marginals) }
+        if log_z == NEVER {
+            Posterior::IMPOSSIBLE
+        } else {
+            Posterior { log_z, marginals: Some(marginals) }
+        }
     }
 
     /// Gives each variable of `order` in turn its best state, and tells its factors so.
     pub fn decode(mut self, order: &[usize]) -> Option<Vec<usize>> {
         let mut assignment = vec![0; order.len()];
         for &variable in order {
-            self.receive(variable);
+            self.receive(variable, usize::MAX);
             let states = 0..self.unaries[variable].len();
             let best = states.rev().max_by(|&a, &b| self.sums[a].total_cmp(&self.sums[b]))?;
-            (self.sums[best] > NEVER).then_some(())?;
+            if self.sums[best] == NEVER {
+                return None;
+            }
             assignment[variable] = best;
             for index in self.links.slots(variable).iter().map(|&slot| self.links.index(slot)) {
                 self.logs[self.starts[index]..self.starts[index + 1]].fill(NEVER);
@@ -311,12 +350,30 @@ impl<S: Rule> Kernel for Messages<S> {
         self.arch.dispatch(
             #[inline(always)]
             || {
-                let work = self.receive(variable);
+                let work = self.receive(variable, usize::MAX);
                 self.answer(variable, damping, changed);
                 work + 8
             },
         )
     }
+}
+
+/// The mean of `values` under the distribution that is proportional to the exponentials of `logs`.
+fn mean(logs: &[f64], values: &[f64]) -> f64 {
+    let best = logs.iter().copied().fold(NEVER, LogMax::plus);
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (&log, &value) in logs.iter().zip(values) {
+        let weight = exp(log - best);
+        if weight > 0.0 {
+            sum += weight * value;
+            total += weight;
+        }
+    }
+    sum / total
+}
+
+fn entropy(probabilities: &[f64]) -> f64 {
+    probabilities.iter().filter(|&&p| p > 0.0).map(|&p| -p * p.ln()).sum()
 }
 
 #[inline(always)]

@@ -6,9 +6,10 @@ mod general;
 mod matching;
 mod options;
 pub(crate) mod schedule;
+mod slabs;
 
 use nmrf_core::semiring::{LogMax, LogSum};
-use nmrf_core::{Budget, Evidence, Model, Posterior};
+use nmrf_core::{Budget, Evidence, Model, Posterior, Rebasing, Sum, Summation};
 
 use crate::Pairwise;
 use binary::Odds;
@@ -23,9 +24,17 @@ use schedule::{Forest, Kernel};
 #[non_exhaustive]
 pub struct Beliefs {
     /// The beliefs, and the Bethe estimate of log Z that goes with them. An impossible one is proved.
+    /// The estimate is never more than if every assignment had each table's best entry, nor less than the
+    /// worst allowed entries together.
     pub posterior: Posterior,
     /// Whether the messages settled.
     pub convergence: Convergence,
+}
+
+impl AsMut<Posterior> for Beliefs {
+    fn as_mut(&mut self) -> &mut Posterior {
+        &mut self.posterior
+    }
 }
 
 /// What max-product belief propagation ends with.
@@ -65,7 +74,7 @@ pub struct MaxBeliefs {
 /// ```
 ///
 /// # Errors
-/// If an option is out of range.
+/// If an option is out of range, or the messages do not fit in the budget's memory.
 ///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
@@ -84,15 +93,67 @@ pub fn sum_product(
     let budget = &budget.start();
     options.check()?;
     let model = &*model.unscaled();
+    let summation = Summation::new(model, evidence, Rebasing::Shallow, budget, |model| {
+        propagate(model, evidence, options, budget)
+    })?;
+    let is_precise = summation.is_precise();
+    let mut beliefs = summation.answer;
+    beliefs.convergence.is_exact &= is_precise;
+    if !beliefs.convergence.is_exact {
+        let free =
+            (0..model.variable_count()).filter(|&variable| evidence.state(variable).is_none());
+        let log_count = free.map(|variable| (model.domains()[variable] as f64).ln()).sum();
+        keep_within_bounds(&mut beliefs.posterior, model, log_count);
+    }
+    Ok(beliefs)
+}
+
+fn propagate(
+    model: &Model,
+    evidence: &Evidence,
+    options: &BeliefOptions,
+    budget: &Budget,
+) -> Result<Beliefs, BeliefError> {
     let meter = &mut budget.meter();
     let pairwise = Pairwise::new(model, evidence).ok();
     if let Some(mut odds) = pairwise.as_ref().and_then(Odds::new) {
         let convergence = options.run(&mut odds, meter);
         return Ok(Beliefs { posterior: odds.posterior(), convergence });
     }
+    drop(pairwise);
+    check_memory(model, budget)?;
     let mut messages = Messages::<LogSum>::new(model, evidence);
     let convergence = options.run(&mut messages, meter);
-    Ok(Beliefs { posterior: messages.posterior(), convergence })
+    Ok(Beliefs { posterior: messages.posterior(convergence.converged, meter), convergence })
+}
+
+/// Tables that are shared or not listed can have far larger messages than the model is.
+fn check_memory(model: &Model, budget: &Budget) -> Result<(), BeliefError> {
+    let linked = model.graph().factors().filter(|factor| factor.scope.len() > 1);
+    let states = linked.flat_map(|factor| factor.scope).map(|&variable| model.domains()[variable]);
+    // A message is held as logarithms and as probabilities. As much as the model is a working copy.
+    let bytes = (2 * size_of::<f64>() * states.sum::<usize>()).saturating_sub(model.bytes());
+    if bytes <= budget.memory() { Ok(()) } else { Err(BeliefError::Memory { bytes }) }
+}
+
+/// Moves an estimate to the nearest value that the sum over `exp(log_count)` assignments can have.
+fn keep_within_bounds(posterior: &mut Posterior, model: &Model, log_count: f64) {
+    if posterior.marginals.is_none() {
+        return;
+    }
+    let graph = model.graph();
+    let (mut least, mut most, mut has_zeros) = (Sum::default(), Sum::from(log_count), false);
+    for (table, uses) in graph.table_uses().into_iter().enumerate() {
+        if let Some([worst, best]) = graph.table(table).allowed_range() {
+            least.add(f64::from(uses) * worst);
+            most.add(f64::from(uses) * best);
+            has_zeros = has_zeros || graph.table(table).forbids_any();
+        }
+    }
+    if !has_zeros {
+        least.add(log_count);
+    }
+    posterior.log_z = posterior.log_z.max(least.to_f64()).min(most.to_f64());
 }
 
 /// Estimates max-marginals and the most probable assignment, at the cost of [`sum_product`] and
@@ -110,7 +171,7 @@ pub fn sum_product(
 /// ```
 ///
 /// # Errors
-/// If an option is out of range.
+/// If an option is out of range, or the messages do not fit in the budget's memory.
 ///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
@@ -123,10 +184,15 @@ pub fn max_product(
     let budget = &budget.start();
     options.check()?;
     let model = &*model.unscaled();
+    check_memory(model, budget)?;
     let mut messages = Messages::<LogMax>::new(model, evidence);
-    let convergence = options.run(&mut messages, &mut budget.meter());
-    let max_marginals = messages.posterior();
+    let meter = &mut budget.meter();
+    let convergence = options.run(&mut messages, meter);
+    let mut max_marginals = messages.posterior(convergence.converged, meter);
+    if !convergence.is_exact {
+        keep_within_bounds(&mut max_marginals, model, 0.0);
+    }
     let order = Forest::new(messages.graph()).order;
-    let assignment = messages.decode(&order).filter(|own| model.score(own).is_finite());
+    let assignment = messages.decode(&order).filter(|states| model.score(states).is_finite());
     Ok(MaxBeliefs { max_marginals, assignment, convergence })
 }

@@ -71,6 +71,12 @@ pub enum BeliefError {
     /// The tolerance is negative or NaN.
     #[error("the tolerance is {0}; it must be at least 0")]
     Tolerance(f64),
+    /// The messages do not fit in the budget's memory.
+    #[error("the messages of belief propagation would take {} MB of memory", bytes.div_ceil(1 << 20))]
+    Memory {
+        /// The memory that would do.
+        bytes: usize,
+    },
     /// An edge of a [`BMatching`](crate::BMatching), at this position, is not valid.
     #[error("edge {0} is out of range, or its weight is not finite")]
     Edge(usize),

@@ -42,7 +42,8 @@ impl Schedule {
 pub struct Convergence {
     /// Whether every residual fell to the tolerance.
     pub converged: bool,
-    /// Whether the factor graph has no cycle and both passes ended, which makes the answer exact.
+    /// Whether the factor graph has no cycle and both passes ended, which makes the answer exact, unless
+    /// huge scores have drowned small ones.
     pub is_exact: bool,
     /// The largest change that a variable has yet to pass on, in natural logs.
     pub residual: f64,
@@ -60,8 +61,9 @@ pub(crate) trait Topology {
     /// The messages that a visit to `variable` sends.
     fn degree(&self, variable: usize) -> usize;
 
-    /// Calls `visit` with the other variables of the factors of `variable`.
-    fn neighbors(&self, variable: usize, visit: impl FnMut(usize));
+    /// Calls `visit` with the other variables of the factors of `variable`. It may leave out the factors
+    /// that it has marked in `is_crossed` before, so that a long scope is gone through once.
+    fn neighbors(&self, variable: usize, is_crossed: &mut Vec<bool>, visit: impl FnMut(usize));
 }
 
 impl Topology for Pairwise {
@@ -78,7 +80,7 @@ impl Topology for Pairwise {
         self.row(variable).len()
     }
 
-    fn neighbors(&self, variable: usize, visit: impl FnMut(usize)) {
+    fn neighbors(&self, variable: usize, _: &mut Vec<bool>, visit: impl FnMut(usize)) {
         self.arcs[self.row(variable)].iter().map(|arc| arc.head as usize).for_each(visit);
     }
 }
@@ -101,6 +103,7 @@ pub(super) struct Forest {
 impl Forest {
     pub fn new(graph: &impl Topology) -> Self {
         let mut is_new = vec![true; graph.variable_count()];
+        let mut is_crossed = Vec::new();
         let (mut order, mut trees, mut done) = (Vec::with_capacity(is_new.len()), 0, 0);
         for root in 0..is_new.len() {
             if std::mem::take(&mut is_new[root]) {
@@ -109,8 +112,10 @@ impl Forest {
             }
             while let Some(&variable) = order.get(done) {
                 done += 1;
-                graph.neighbors(variable, |own| {
-                    order.extend(std::mem::take(&mut is_new[own]).then_some(own))
+                graph.neighbors(variable, &mut is_crossed, |neighbor| {
+                    if std::mem::take(&mut is_new[neighbor]) {
+                        order.push(neighbor);
+                    }
                 });
             }
         }

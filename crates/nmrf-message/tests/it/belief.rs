@@ -207,3 +207,84 @@ fn bad_options_and_edges_are_refused() {
         assert_eq!(BMatching::new([&[1]; 2], &[edge]).unwrap_err(), BeliefError::Edge(0));
     }
 }
+
+/// Clauses on three variables, on which messages fall without end.
+fn clauses(rng: &mut Rng, variables: usize) -> Model {
+    let mut model = blank(vec![2; variables]);
+    let mut order = Vec::from_iter(0..variables);
+    for _ in 0..5 * variables {
+        rng.shuffle(&mut order);
+        // All ones is always allowed.
+        let (arity, mut table) = (rng.usize(2..=3), [1.0; 8]);
+        table[rng.usize(..(1 << arity) - 1)] = 0.0;
+        model.add_factor(&order[..arity], Table::probabilities(&table[..1 << arity])).unwrap();
+    }
+    model
+}
+
+#[test]
+fn an_estimate_of_log_z_stays_within_the_trivial_bounds() {
+    let rng = &mut Rng::with_seed(7);
+    for round in 0..60 {
+        let model = clauses(rng, 30);
+        let options = BeliefOptions::default().with_most_sweeps([0, 3, 200][round % 3]);
+        let beliefs = sum_product(&model, &Evidence::new(), &options, &Budget::default()).unwrap();
+        let log_z = beliefs.posterior.log_z;
+        assert!((0.0..=30.0 * 2_f64.ln() + 1e-9).contains(&log_z), "{log_z} in round {round}");
+    }
+}
+
+/// A chain of sparse tables that list a few tuples for each state, or the same in dense tables.
+fn sparse_chain(states: usize, is_dense: bool) -> Model {
+    let (mut rng, mut model) = (Rng::with_seed(3), blank([states; 3]));
+    for pair in [[0, 1], [2, 1]] {
+        let mut tuples =
+            Vec::from_iter((0..3 * states).map(|_| [rng.usize(..states), rng.usize(..states)]));
+        tuples.sort_unstable();
+        tuples.dedup();
+        let values = Vec::from_iter(tuples.iter().map(|_| 4.0 * rng.f64()));
+        if is_dense {
+            let entry = |at: usize| {
+                tuples.binary_search(&[at / states, at % states]).map_or(0.5, |row| values[row])
+            };
+            add_dense(&mut model, &pair, entry);
+        } else {
+            model
+                .add_factor(
+                    &pair,
+                    Table::sparse(Unit::LogPotential, 0.5, &tuples.concat(), &values),
+                )
+                .unwrap();
+        }
+    }
+    model
+}
+
+#[test]
+fn a_sparse_table_of_many_states_is_never_listed() {
+    let solve = |model: &Model, budget: &Budget| {
+        sum_product(model, &Evidence::new(), &BeliefOptions::default(), budget).unwrap()
+    };
+    for states in [37, 64, 101] {
+        let [sparse, dense] = [false, true]
+            .map(|is_dense| solve(&sparse_chain(states, is_dense), &Budget::default()));
+        assert_close(&sparse.posterior, &dense.posterior, 1e-10);
+    }
+    // Its tables have 10^10 entries each.
+    let budget = Budget::default().with_tick_limit(1 << 26);
+    assert!(solve(&sparse_chain(100_000, false), &budget).convergence.is_exact);
+}
+
+#[test]
+fn messages_that_outgrow_the_memory_limit_are_refused() {
+    let mut model = blank([1000; 25]);
+    for pair in grid_edges(5) {
+        model.add_factor(&pair, Table::potts(Unit::Cost, 0.0, 1.0)).unwrap();
+    }
+    let solve = |bytes| {
+        let budget = Budget::default().with_memory_limit(bytes);
+        sum_product(&model, &Evidence::new(), &BeliefOptions::default(), &budget)
+    };
+    let Err(BeliefError::Memory { bytes }) = solve(1 << 16) else { panic!("it fitted") };
+    assert!(solve(bytes).is_ok());
+}

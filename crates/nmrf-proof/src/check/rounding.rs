@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use nmrf_core::{Evidence, Model, Number, TableView};
+use nmrf_core::{Evidence, Model, Sum, TableView};
 use rustc_hash::FxHashMap;
 
 use super::problem::Problem;
@@ -37,23 +37,12 @@ pub struct Rounding {
 }
 
 impl Rounding {
-    /// The model's score of an assignment, as an integer if it is known to be that one exactly.
-    pub fn value(&self, score: f64) -> Number {
-        // Only a sum with entries that were left out can be a fraction, or too large for a float.
-        if self.is_exact && is_integer(score) && score.abs() < power_of_two(53) {
-            Number::Integer(score as i64)
-        } else {
-            Number::Real(score)
-        }
-    }
-
     /// A bound on the rounded scores, in the model's units.
-    pub fn bound(&self, bound: Score) -> Number {
-        if self.is_exact {
-            Number::Integer(bound >> self.exponent)
-        } else {
-            Number::Real(bound as f64 * power_of_two(-self.exponent) + self.underflow)
-        }
+    pub fn bound(&self, bound: Score) -> Sum {
+        let bound = if self.is_exact { bound >> self.exponent << self.exponent } else { bound };
+        // A score has more bits than a float.
+        let (low, unit) = (bound & 0xffff, power_of_two(-self.exponent));
+        Sum::from_iter([(bound - low) as f64 * unit, low as f64 * unit, self.underflow])
     }
 }
 
@@ -120,12 +109,6 @@ pub fn round(
     let error = if is_exact { 0.0 } else { error_at(exponent, model) };
     let left_out = least_loss.map(|loss| narrow(ceiling - i128::from(loss)));
     Ok((problem, Rounding { exponent, is_exact, error, underflow, lowest, left_out }))
-}
-
-/// The error of the finest scale that keeps every assignment which scores `value` or more.
-pub fn finest_error(model: &Model, value: f64) -> f64 {
-    let spans = spans(model, f64::INFINITY, value).expect("the model has been rounded");
-    error_at(exponent(model, &spans), model)
 }
 
 /// Each factor is rounded up by less than one.

@@ -410,7 +410,8 @@ fn lines_are_counted_alike_whatever_ends_them() {
 
 #[test]
 fn the_checker_takes_nothing_of_the_core_crate_but_the_model_and_the_answer() {
-    let allowed = "Budget Evidence Meter Model Number Outcome Route Status Step TableView";
+    let allowed =
+        "Budget Evidence Meter Model Number Outcome Route Status Step Sum TableView Tolerance";
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/check")).unwrap() {
         let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
         for import in source.split("nmrf_core::").skip(1) {

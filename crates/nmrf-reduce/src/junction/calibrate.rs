@@ -8,6 +8,7 @@ use nmrf_core::semiring::{LEAST_SAFE_LOG, LogMax, LogSum, Semiring, SumProduct, 
 use nmrf_core::{FactorGraph, Marginals, Meter, Model, Posterior, Stopped, accurate_sum};
 use pulp::Arch;
 
+use super::support::PIECE;
 use super::{Support, Tree};
 use crate::bucket::{Bucket, total};
 
@@ -124,12 +125,14 @@ impl<S: Field> Passes<'_, S> {
         let mut offsets = Vec::new();
         for (index, factor) in model.graph().factors().enumerate() {
             let scope = self.tree.tables.scope(index);
+            let mut loaded = Ok(());
             let table = self.graph.push_dense(|scores| {
-                support.append_scores((factor, model.domains()), scope, &mut offsets, scores);
+                loaded = support.append_scores(factor, scope, &mut offsets, scores, meter);
             });
-            meter.tick(4 * self.graph.dense(table).len())?;
+            loaded?;
             self.admit::<LogSum>(
                 table,
+                meter,
                 #[inline(always)]
                 |log| S::from_log(log),
             )?;
@@ -141,6 +144,7 @@ impl<S: Field> Passes<'_, S> {
     fn admit<T: Field>(
         &mut self,
         table: usize,
+        meter: &Meter<'_>,
         convert: impl Fn(f64) -> f64,
     ) -> Result<(), Failure> {
         let entries = self.graph.dense_mut(table);
@@ -153,12 +157,17 @@ impl<S: Field> Passes<'_, S> {
                     least = least.min(least_positive::<T>(piece));
                 }
                 let scale = T::inverse(largest);
-                for entry in entries {
-                    *entry = convert(T::times(*entry, scale));
+                for piece in entries.chunks_mut(PIECE) {
+                    if piece.len() == PIECE && meter.budget().is_exhausted() {
+                        return Err(Stopped);
+                    }
+                    for entry in piece {
+                        *entry = convert(T::times(*entry, scale));
+                    }
                 }
-                (largest, least)
+                Ok((largest, least))
             },
-        );
+        )?;
         if T::is_zero(largest) {
             return Err(Failure::Impossible);
         }
@@ -182,6 +191,7 @@ impl<S: Field> Passes<'_, S> {
                 self.bucket.eliminate(&mut self.graph, (variable, &ones), &inputs, scope, meter)?;
             self.admit::<S>(
                 table,
+                meter,
                 #[inline(always)]
                 |entry| entry,
             )?;

@@ -34,7 +34,8 @@ pub enum JunctionError {
 ///
 /// Time and memory are exponential in the width of the order, and linear in the number of
 /// variables. Of the model's cost cutoff, only the states that it excludes by themselves
-/// may be left out.
+/// may be left out. Sums are in floating point: where scores may be huge, make the tree inside a
+/// [`Summation`](nmrf_core::Summation).
 ///
 /// ```
 /// use nmrf_core::{Budget, Evidence, Model, Table};

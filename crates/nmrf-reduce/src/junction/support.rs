@@ -1,15 +1,23 @@
 //! The states that evidence and zeros leave possible, and the model's tables on just those.
 
 use nmrf_core::{
-    Evidence, Factor, FactorGraph, Meter, Model, Network, Stopped, TableView, advance, table_size,
+    Evidence, Factor, FactorGraph, Meter, Model, Network, Stopped, advance, table_size,
 };
 
 use crate::propagate_zeros;
+
+/// The ticks for loading an entry, the entries between two looks at the budget, and the most that are
+/// quicker to look up one by one than to find among a table's exceptions.
+const ENTRY_WORK: usize = 4;
+pub(super) const PIECE: usize = 1 << 18;
+const FEW: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Support {
     /// The model's variables with their live states, and its factors on those that have several.
     pub shape: FactorGraph<()>,
+    /// The model's own numbers of states.
+    domains: Vec<usize>,
     starts: Vec<usize>,
     states: Vec<usize>,
 }
@@ -24,8 +32,12 @@ impl Support {
     ) -> Result<Option<Self>, Stopped> {
         let (mut network, _) = Network::from_model(model, evidence);
         propagate_zeros(&mut network, meter)?;
-        let mut support =
-            Self { shape: FactorGraph::default(), starts: vec![0], states: Vec::new() };
+        let mut support = Self {
+            shape: FactorGraph::default(),
+            domains: model.domains().to_vec(),
+            starts: vec![0],
+            states: Vec::new(),
+        };
         for variable in 0..model.variable_count() {
             support.states.extend(network.live_states(variable));
             support.starts.push(support.states.len());
@@ -35,7 +47,8 @@ impl Support {
             };
         }
         for factor in model.graph().factors() {
-            let is_free = |&own: &usize| support.starts[own + 1] - support.starts[own] > 1;
+            let is_free =
+                |&variable: &usize| support.starts[variable + 1] - support.starts[variable] > 1;
             support.shape.push_factor(factor.scope.iter().copied().filter(is_free), 0);
         }
         Ok(Some(support))
@@ -49,38 +62,82 @@ impl Support {
     /// Appends the live entries of `factor`, as a table over `scope`: its free variables in any order.
     pub fn append_scores(
         &self,
-        (factor, domains): (Factor<'_, f64>, &[usize]),
+        factor: Factor<'_, f64>,
         scope: &[usize],
         offsets: &mut Vec<usize>,
         scores: &mut Vec<f64>,
-    ) {
-        let TableView::Dense(entries) = factor.table else {
-            let position = |own| scope.iter().position(|other| other == own);
-            let positions: Vec<_> = factor.scope.iter().map(position).collect();
-            let mut tuple = vec![0; scope.len()];
-            loop {
-                let live = |at: usize| positions[at].map_or(0, |position| tuple[position]);
-                scores.push(factor.entry(domains, |at| self.states(factor.scope[at])[live(at)]));
-                if !advance(&mut tuple, |at| self.shape.domains()[scope[at]]) {
-                    return;
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        let size = table_size(self.shape.domains(), scope);
+        if let Some(entries) = factor.table.as_dense() {
+            self.find_offsets(factor.scope, scope, offsets);
+            scores.extend(offsets.iter().map(|&offset| entries[offset]));
+            return meter.tick(ENTRY_WORK * size);
+        }
+        let place = |variable: &usize| factor.scope.iter().position(|other| other == variable);
+        let places = Vec::from_iter(scope.iter().filter_map(place));
+        if size > FEW
+            && let Some(exceptions) = factor.exceptions(&self.domains)
+        {
+            let start = scores.len();
+            for filled in (0..size).step_by(PIECE) {
+                let count = PIECE.min(size - filled);
+                meter.tick(ENTRY_WORK * count)?;
+                scores.resize(scores.len() + count, exceptions.default);
+            }
+            for (tuple, value) in exceptions.iter() {
+                if let Some(index) = self.live_index(factor.scope, tuple, &places) {
+                    scores[start + index] = value;
                 }
             }
-        };
-        let stride = |variable: usize| {
-            let after = factor.scope.rsplit(|&other| other == variable).next();
-            table_size(domains, after.unwrap_or_default())
-        };
-        offsets.clear();
-        offsets
-            .push(factor.scope.iter().fold(0, |at, &own| at * domains[own] + self.states(own)[0]));
-        for &variable in scope.iter().rev() {
-            let (filled, states, stride) = (offsets.len(), self.states(variable), stride(variable));
-            for state in &states[1..] {
-                offsets.extend_from_within(..filled);
-                let shift = (state - states[0]) * stride;
-                offsets.iter_mut().rev().take(filled).for_each(|offset| *offset += shift);
+            return Ok(());
+        }
+        let mut states =
+            Vec::from_iter(factor.scope.iter().map(|&variable| self.states(variable)[0]));
+        let mut tuple = vec![0; scope.len()];
+        loop {
+            meter.tick(ENTRY_WORK)?;
+            for (&place, &live) in places.iter().zip(&tuple) {
+                states[place] = self.states(factor.scope[place])[live];
+            }
+            scores.push(factor.entry(&self.domains, |place| states[place]));
+            if !advance(&mut tuple, |at| self.shape.domains()[scope[at]]) {
+                return Ok(());
             }
         }
-        scores.extend(offsets.iter().map(|&offset| entries[offset]));
+    }
+
+    /// Where `tuple` is among the live tuples of the variables at these `places` of `scope`, if it is live.
+    fn live_index(&self, scope: &[usize], tuple: &[usize], places: &[usize]) -> Option<usize> {
+        let live = |place: usize| self.states(scope[place]).binary_search(&tuple[place]).ok();
+        if (0..scope.len()).any(|place| live(place).is_none()) {
+            return None;
+        }
+        let mut index = 0;
+        for &place in places {
+            index = index * self.shape.domains()[scope[place]] + live(place)?;
+        }
+        Some(index)
+    }
+
+    /// Lists where each live tuple over `free` is in a dense table over `scope`.
+    fn find_offsets(&self, scope: &[usize], free: &[usize], offsets: &mut Vec<usize>) {
+        let mut first = 0;
+        for &variable in scope {
+            first = first * self.domains[variable] + self.states(variable)[0];
+        }
+        offsets.clear();
+        offsets.push(first);
+        for &variable in free.iter().rev() {
+            let after = scope.rsplit(|&other| other == variable).next().unwrap_or_default();
+            let stride = table_size(&self.domains, after);
+            let (filled, states) = (offsets.len(), self.states(variable));
+            for state in &states[1..] {
+                offsets.extend_from_within(..filled);
+                for offset in offsets.iter_mut().rev().take(filled) {
+                    *offset += (state - states[0]) * stride;
+                }
+            }
+        }
     }
 }

@@ -2,17 +2,19 @@
 
 use nmrf_compile::solver::BinaryNetwork;
 use nmrf_core::{
-    Budget, Evidence, Model, ModelError, Outcome, Table, Unit, Weight, accurate_sum, advance,
-    limits,
+    Budget, Differences, Evidence, Model, ModelError, Outcome, Rounding, Sum, Table, Tolerance,
+    Unit, advance, limits,
 };
 use nmrf_flow::{Lattice, MinCut, Side};
 
-use super::{ArrayError, Rounding, Scores, check_length};
-use crate::binary::by_cut;
+use super::{ArrayError, Scores, check_length};
+use crate::binary::{cut_outcome, terminal_capacity};
 use crate::{Options, Technique};
 
 /// The largest weight or distance, so that their products are scores.
 const LARGEST: f64 = 1e140;
+/// The cells that the tolerance is taken from.
+const SAMPLE: usize = 256;
 
 /// The weight of each edge of a [`Grid`]: what its ends pay for each unit of [`LabelDistance`].
 #[derive(Clone, Copy, Debug)]
@@ -88,8 +90,9 @@ impl<'a> Grid<'a> {
         let grid = Self { shape: shape.to_vec(), labels, unaries, weights, distance };
         if let EdgeWeights::PerEdge(axes) = weights {
             check_length("arrays of weights", shape.len(), axes.len())?;
-            axes.iter()
-                .try_for_each(|own| check_length("weights for an axis", cells, own.len()))?;
+            for axis in axes {
+                check_length("weights for an axis", cells, axis.len())?;
+            }
         }
         let mut result = Ok(());
         grid.for_each_run(|cells, _, weights| {
@@ -129,8 +132,24 @@ impl<'a> Grid<'a> {
             [a, b] => self.cut([a, b], budget),
             _ => self.cut([0, 1, 2].map(|axis| self.shape[axis]), budget),
         };
-        let cut = cut.filter(|outcome| options.accepts(outcome));
-        cut.map_or_else(|| Ok(crate::map(&self.to_model()?, &Evidence::new(), options, budget)), Ok)
+        match cut {
+            Some(outcome) => Ok(self.no_worse_than_start(outcome, options)),
+            None => Ok(crate::map(&self.to_model()?, &Evidence::new(), options, budget)),
+        }
+    }
+
+    /// The outcome of a cut, no worse than the options' start.
+    pub(crate) fn no_worse_than_start(
+        &self,
+        outcome: Outcome<Vec<usize>>,
+        options: &Options,
+    ) -> Outcome<Vec<usize>> {
+        let Some(start) = options.start() else { return outcome };
+        assert!(
+            start.len() == self.cell_count() && start.iter().all(|&label| label < self.labels),
+            "the start is not a labelling of this grid"
+        );
+        outcome.with_candidate(start.to_vec(), self.score(start))
     }
 
     /// The same problem with a variable for each cell, to add other factors to.
@@ -147,12 +166,17 @@ impl<'a> Grid<'a> {
         }
         let (mut last, mut costs, mut result) = (None, Vec::new(), Ok(()));
         self.for_each_edge(|pair, weight| {
+            if weight == 0.0 || result.is_err() {
+                return;
+            }
             let added = match last {
-                _ if weight == 0.0 || result.is_err() => return,
                 Some((like, same)) if same == weight => model.add_shared_factor(&pair, like),
                 _ => model.add_factor(&pair, self.table(weight, &mut costs)),
             };
-            result = added.map(|factor| last = Some((factor, weight)));
+            match added {
+                Ok(factor) => last = Some((factor, weight)),
+                Err(error) => result = Err(error),
+            }
         });
         Ok(result.map(|()| model)?)
     }
@@ -161,7 +185,9 @@ impl<'a> Grid<'a> {
         costs.clear();
         match self.distance {
             LabelDistance::Potts => return Table::potts(Unit::Cost, 0.0, weight),
-            LabelDistance::Matrix(matrix) => costs.extend(matrix.iter().map(|own| weight * own)),
+            LabelDistance::Matrix(matrix) => {
+                costs.extend(matrix.iter().map(|distance| weight * distance))
+            }
             LabelDistance::Linear => {
                 let pairs =
                     (0..self.labels).flat_map(|a| (0..self.labels).map(move |b| a.abs_diff(b)));
@@ -219,9 +245,9 @@ impl<'a> Grid<'a> {
     #[inline]
     fn for_each_edge(&self, mut visit: impl FnMut([usize; 2], f64)) {
         self.for_each_run(|cells, stride, weights| {
-            cells.enumerate().for_each(|(at, cell)| {
-                visit([cell, cell + stride], weights[at.min(weights.len() - 1)])
-            });
+            for (at, cell) in cells.enumerate() {
+                visit([cell, cell + stride], weights[at.min(weights.len() - 1)]);
+            }
         });
     }
 
@@ -231,14 +257,31 @@ impl<'a> Grid<'a> {
         shape: [usize; AXES],
         budget: &Budget,
     ) -> Option<Outcome<Vec<usize>>> {
-        let ((mut cut, rounding), meter) =
-            (self.flow_network(shape, BinaryNetwork::BITS)?, &mut budget.meter());
+        let (mut cut, rounding) = self.flow_network(shape, BinaryNetwork::BITS)?;
+        let meter = &mut budget.meter();
         _ = cut.solve(meter);
-        let bound = (-cut.flow()).max(nmrf_core::FORBIDDEN.into()) as Weight;
         let is_set = |cell| usize::from(cut.side(cell) == Side::Source);
         let labels = Vec::from_iter((0..self.cell_count()).map(is_set));
         let score = self.score(&labels);
-        Some(rounding.outcome((labels, score), bound, by_cut())?.with_work(meter.work()))
+        cut_outcome(&rounding, labels, score, -cut.flow(), meter)
+    }
+
+    /// The grain is that of the unaries, unless most weights are finer. Single weights may be far
+    /// finer and mean nothing, as those across an edge of an image are.
+    fn tolerance(&self) -> Tolerance {
+        let (mut differences, mut weights) = (Differences::default(), Vec::new());
+        for cell in Differences::positions(self.cell_count(), SAMPLE) {
+            differences.add([self.unaries.at(2 * cell), -self.unaries.at(2 * cell + 1)]);
+            match self.weights {
+                EdgeWeights::Uniform(weight) => weights.push(weight),
+                EdgeWeights::PerEdge(axes) => weights.extend(axes.iter().map(|axis| axis[cell])),
+            }
+        }
+        // The entries of the last cells are not used, and may be anything.
+        weights.retain(|&weight| weight > 0.0);
+        weights.sort_unstable_by(f64::total_cmp);
+        let median = weights.get(weights.len() / 2).copied().unwrap_or(f64::INFINITY);
+        differences.tolerance(self.cell_count()).with_grain_at_most(median)
     }
 
     /// The network whose cuts cost what labellings lose, with their total in `bits` bits. `None` unless
@@ -248,7 +291,9 @@ impl<'a> Grid<'a> {
         shape: [usize; AXES],
         bits: u32,
     ) -> Option<(MinCut<Lattice<AXES>>, Rounding)> {
-        (self.labels == 2 && !matches!(self.distance, LabelDistance::Matrix(_))).then_some(())?;
+        if self.labels != 2 || matches!(self.distance, LabelDistance::Matrix(_)) {
+            return None;
+        }
         let (mut survey, mut is_attractive) = (self.unaries.survey(), true);
         self.for_each_run(|cells, _, weights| {
             is_attractive &= weights.iter().all(|&weight| weight >= 0.0);
@@ -257,10 +302,12 @@ impl<'a> Grid<'a> {
                 survey.total += weight * cells.len() as f64;
             }
         });
-        is_attractive.then_some(())?;
+        if !is_attractive {
+            return None;
+        }
         let cells = self.cell_count();
-        let rounding = Rounding::new(survey.total, bits, (1 + AXES) * cells, survey.has_fractions);
-        let round_up = rounding.scale.rounder();
+        let rounding = Rounding::fitting(survey, bits, (1 + AXES) * cells, || self.tolerance());
+        let round_up = rounding.scale().rounder();
         let mut cut = match self.weights {
             EdgeWeights::Uniform(weight) => {
                 let capacities = [-round_up(-weight); 2];
@@ -271,7 +318,7 @@ impl<'a> Grid<'a> {
             }
         };
         // A cell on the source's side has label 1, and pays its arc to the sink.
-        let cost = rounding.capacity();
+        let cost = terminal_capacity(&rounding);
         self.unaries.for_each_run(0..2 * cells, |offset, scores| {
             for (at, &[first, second]) in scores.as_chunks().0.iter().enumerate() {
                 cut.add_terminals(offset / 2 + at, cost(first), cost(second));
@@ -285,37 +332,46 @@ impl<'a> Grid<'a> {
         let mut stride = 1;
         for (axis, &side) in self.shape.iter().enumerate().rev() {
             let position = cell / stride % side;
-            let firsts =
-                [(position > 0).then(|| cell - stride), (position + 1 < side).then_some(cell)];
-            let cut =
-                firsts.into_iter().flatten().filter(|&own| labels[own] != labels[own + stride]);
-            scores.extend(cut.map(|first| match self.weights {
-                EdgeWeights::Uniform(weight) => -weight,
-                EdgeWeights::PerEdge(axes) => -axes[axis][first],
-            }));
+            let mut add_edge = |first: usize| {
+                if labels[first] != labels[first + stride] {
+                    scores.push(match self.weights {
+                        EdgeWeights::Uniform(weight) => -weight,
+                        EdgeWeights::PerEdge(axes) => -axes[axis][first],
+                    });
+                }
+            };
+            if position > 0 {
+                add_edge(cell - stride);
+            }
+            if position + 1 < side {
+                add_edge(cell);
+            }
             stride *= side;
         }
     }
 
     /// The score of a binary labelling, on the user's own numbers.
-    pub(crate) fn score(&self, labels: &[usize]) -> f64 {
-        let mut sums = Vec::new();
+    pub(crate) fn score(&self, labels: &[usize]) -> Sum {
+        let mut total = Sum::default();
         self.unaries.for_each_run(0..2 * labels.len(), |offset, scores| {
-            let pairs = scores.as_chunks::<2>().0.iter().zip(&labels[offset / 2..]);
-            sums.push(accurate_sum(pairs.map(|(scores, &label)| scores[label])));
+            for (pair, &label) in scores.as_chunks::<2>().0.iter().zip(&labels[offset / 2..]) {
+                total.add(pair[label]);
+            }
         });
         self.for_each_run(|cells, stride, weights| {
-            let pairs =
-                labels[cells.clone()].iter().zip(&labels[cells.start + stride..]).enumerate();
-            let cut = pairs.filter(|(_, (a, b))| a != b);
-            sums.push(-accurate_sum(cut.map(|(at, _)| weights[at.min(weights.len() - 1)])));
+            let pairs = labels[cells.clone()].iter().zip(&labels[cells.start + stride..]);
+            for (at, (first, second)) in pairs.enumerate() {
+                if first != second {
+                    total.add(-weights[at.min(weights.len() - 1)]);
+                }
+            }
         });
-        accurate_sum(sums)
+        total
     }
 }
 
 fn check_sizes(what: &'static str, first: usize, numbers: &[f64]) -> Result<(), ArrayError> {
-    let Some(at) = numbers.iter().position(|own| !(-LARGEST..=LARGEST).contains(own)) else {
+    let Some(at) = numbers.iter().position(|number| !(-LARGEST..=LARGEST).contains(number)) else {
         return Ok(());
     };
     let expected = "a number between -1e140 and 1e140";

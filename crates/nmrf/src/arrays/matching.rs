@@ -1,16 +1,19 @@
 //! Assignment, matching and b-matching on a matrix of scores.
 
 use nmrf_core::{
-    Budget, FORBIDDEN, ModelError, Outcome, Route, Stage, Unit, Weight, accurate_sum, limits,
+    Budget, Differences, FORBIDDEN, Meter, ModelError, Outcome, Rounding, Route, Stage, Sum,
+    Survey, Tolerance, Unit, Weight, limits,
 };
 use nmrf_flow::Bipartite;
 use pulp::Arch;
 
-use super::{ArrayError, Rounding, Scores, Survey, check_length};
+use super::{ArrayError, Scores, check_length};
 
 /// The bits of a solution's total. A single score has at most 50, which a float holds exactly.
 const BITS: u32 = 58;
 const FEWEST_TERMS: usize = 1 << (BITS - 50);
+/// The blocks of two rows and two columns that the tolerance is taken from.
+const SAMPLE: usize = 128;
 
 /// The choice of pairs of a row and a column of a matrix, with the best total score.
 ///
@@ -74,66 +77,150 @@ impl<'a> Matching<'a> {
 
     /// The best pairs, in ascending order, with a bound.
     pub fn solve(&self, budget: &Budget) -> Outcome<Vec<(usize, usize)>> {
-        let budget = &budget.start();
-        let survey = self.scores.survey();
-        let (mut outcome, mut rounding) = self.solve_within(survey, f64::MIN, budget);
+        let meter = &mut budget.meter();
+        let mut matrix =
+            Matrix { scores: self.scores, survey: self.scores.survey(), constant: None };
+        let mut rounding = self.rounding(&matrix, matrix.survey.largest);
+        let mut outcome = self.solve_above(&matrix, f64::MIN, &rounding, meter);
+        let is_coarse = |outcome: &Outcome<_>, rounding: &Rounding| {
+            outcome.value().is_some_and(|value| rounding.is_coarse(value.to_f64()))
+        };
+        if !is_coarse(&outcome, &rounding) {
+            return outcome;
+        }
+        let losses;
+        if !self.is_optional {
+            let constant;
+            (losses, constant) = self.rebased();
+            let scores = Scores { unit: Unit::LogPotential, numbers: &losses };
+            matrix = Matrix { scores, survey: scores.survey(), constant: Some(constant) };
+        }
         // Huge penalties force a coarse scale. A solution shows which of them no better one can afford.
-        while let Some(value) =
-            outcome.value().map(|own| own.to_f64()).filter(|&own| rounding.is_too_coarse(own))
+        while is_coarse(&outcome, &rounding)
+            && !meter.is_stopped()
+            && let Some(pairs) = outcome.solution()
         {
-            let mut best = f64::MIN;
-            self.scores.for_each_run(0..self.scores.numbers.len(), |_, run| {
-                best = run.iter().fold(best, |a, &b| a.max(b))
-            });
-            let others = (self.most_pairs() - 1) as f64 * best;
-            let least = if self.is_optional {
-                0.0
+            let (least, largest) = if self.is_optional {
+                (0.0, matrix.best().max(0.0))
             } else {
-                value - others - 1e-6 * (value.abs() + others.abs())
+                let least = self.total(matrix.scores, pairs).to_f64() * (1.0 + 1e-6);
+                (least, -least)
             };
-            let survey = Survey { largest: best.abs().max(least.abs()), ..survey };
-            if 16.0 * survey.largest * self.most_pairs().max(FEWEST_TERMS) as f64 >= rounding.total
-            {
+            let finer = self.rounding(&matrix, largest.min(matrix.survey.largest));
+            if !finer.is_much_finer_than(&rounding) {
                 break;
             }
-            let finer;
-            (finer, rounding) = self.solve_within(survey, least, budget);
-            outcome = finer.with_fallback(outcome);
+            rounding = finer;
+            outcome = self.solve_above(&matrix, least, &rounding, meter).with_fallback(outcome);
         }
         outcome
     }
 
+    fn width(&self) -> usize {
+        self.capacities[1].len()
+    }
+
     fn totals(&self) -> [u128; 2] {
-        self.capacities.each_ref().map(|own| own.iter().map(|&capacity| capacity as u128).sum())
+        self.capacities.each_ref().map(|side| side.iter().map(|&capacity| capacity as u128).sum())
     }
 
     fn most_pairs(&self) -> usize {
-        self.totals().into_iter().fold(self.scores.numbers.len() as u128, u128::min).max(1) as usize
+        let [rows, columns] = self.totals();
+        rows.min(columns).min(self.scores.numbers.len() as u128).max(1) as usize
     }
 
-    /// Solves without the scores below `least`, given a `survey` of the others.
-    fn solve_within(
-        &self,
-        survey: Survey,
-        least: f64,
-        budget: &Budget,
-    ) -> (Outcome<Vec<(usize, usize)>>, Rounding) {
-        let (pairs, width) = (self.most_pairs(), self.capacities[1].len());
-        let total = survey.largest * pairs.max(FEWEST_TERMS) as f64;
-        let rounding = Rounding::new(total, BITS, pairs, survey.has_fractions);
-        let (per_unit, arch) = (1.0 / rounding.scale.resolution(), Arch::new());
-        let is_transposed = self.totals()[0] > self.totals()[1];
-        let transposed = Vec::from_iter(
-            (0..if is_transposed { width } else { 0 })
-                .flat_map(|at| self.scores.numbers[at..].iter().step_by(width).copied()),
-        );
-        let scores = if is_transposed {
-            Scores { numbers: &transposed, ..self.scores }
+    fn total(&self, scores: Scores<'_>, pairs: &[(usize, usize)]) -> Sum {
+        pairs.iter().map(|&(row, column)| scores.at(row * self.width() + column)).collect()
+    }
+
+    /// The rounding for those scores of `matrix` whose magnitude is at most `largest`.
+    fn rounding(&self, matrix: &Matrix<'_>, largest: f64) -> Rounding {
+        let pairs = self.most_pairs();
+        let survey = Survey { total: largest * pairs.max(FEWEST_TERMS) as f64, ..matrix.survey };
+        let rounding = Rounding::fitting(survey, BITS, pairs, || self.tolerance(matrix.scores));
+        match matrix.constant {
+            Some((constant, excess)) => {
+                rounding.rebased(constant, excess, self.tolerance(self.scores))
+            }
+            None => rounding,
+        }
+    }
+
+    fn tolerance(&self, scores: Scores<'_>) -> Tolerance {
+        let (mut differences, width) = (Differences::default(), self.width());
+        let count = scores.numbers.len();
+        for first in Differences::positions(count, SAMPLE) {
+            let beside = first / width * width + (first + 1) % width;
+            let [a, b, c, d] =
+                [first, beside, first + width, beside + width].map(|at| scores.at(at % count));
+            differences.add([a, -b]);
+            differences.add([a, -c]);
+            differences.add([a, -b, -c, d]);
+            if self.is_optional {
+                differences.add([a]);
+            }
+        }
+        let tolerance = differences.tolerance(self.most_pairs());
+        if self.scores.unit == Unit::Probability {
+            tolerance.for_probabilities()
         } else {
-            self.scores
-        };
-        let [rows, columns] =
-            [false, true].map(|side| &self.capacities[usize::from(side != is_transposed)]);
+            tolerance
+        }
+    }
+
+    /// The scores less the best of each row or column that must be filled, so that none is positive.
+    /// With them come what that takes out of every solution, and the most by which they overstate one.
+    fn rebased(&self) -> (Vec<f64>, (Sum, f64)) {
+        let (width, totals) = (self.width(), self.totals());
+        let scores = self.scores.to_vec(0..self.scores.numbers.len());
+        let mut losses = Vec::from_iter(scores.into_iter().map(Sum::from));
+        let (mut constant, mut excess) = (Sum::default(), 0.0);
+        for side in (0..2).filter(|&side| totals[side] <= totals[1 - side]) {
+            let line_of = |index: usize| if side == 0 { index / width } else { index % width };
+            let mut bests = vec![Sum::from(f64::NEG_INFINITY); self.capacities[side].len()];
+            for (index, &loss) in losses.iter().enumerate() {
+                if loss.exceeds(bests[line_of(index)]) {
+                    bests[line_of(index)] = loss;
+                }
+            }
+            let mut worst = 0.0_f64;
+            for (index, loss) in losses.iter_mut().enumerate() {
+                if loss.to_f64().is_finite() {
+                    let (rest, raised) = loss.plus(-bests[line_of(index)]);
+                    (*loss, worst) = (rest, worst.max(raised));
+                }
+            }
+            excess += worst * self.most_pairs() as f64;
+            // A solution is known, so each line has that many allowed scores.
+            for (&best, &capacity) in bests.iter().zip(&self.capacities[side]) {
+                for _ in 0..capacity {
+                    let (sum, raised) = constant.plus(best);
+                    (constant, excess) = (sum, excess + raised);
+                }
+            }
+        }
+        (losses.into_iter().map(|loss| loss.round_up().min(0.0)).collect(), (constant, excess))
+    }
+
+    /// Solves without the scores of `matrix` that are below `least`.
+    fn solve_above(
+        &self,
+        matrix: &Matrix<'_>,
+        least: f64,
+        rounding: &Rounding,
+        meter: &mut Meter<'_>,
+    ) -> Outcome<Vec<(usize, usize)>> {
+        let (per_unit, arch) = (1.0 / rounding.scale().resolution(), Arch::new());
+        let is_transposed = self.totals()[0] > self.totals()[1];
+        let [mut rows, mut columns] = self.capacities.each_ref();
+        let (mut scores, mut transposed) = (matrix.scores, Vec::new());
+        if is_transposed {
+            for column in 0..self.width() {
+                transposed.extend(scores.numbers[column..].iter().step_by(self.width()));
+            }
+            scores = Scores { numbers: &transposed, ..scores };
+            (rows, columns) = (columns, rows);
+        }
         let fill = |row: usize, weights: &mut [Weight]| {
             scores.for_each_run(row * columns.len()..(row + 1) * columns.len(), |offset, run| {
                 arch.dispatch(
@@ -145,25 +232,41 @@ impl<'a> Matching<'a> {
         let problem =
             Bipartite::dense(rows.len(), columns.len(), fill).with_capacities(rows, columns);
         let problem = if self.is_optional { problem } else { problem.filling_rows() };
-        let found = problem.solve(&mut budget.meter());
-
-        let bound = found.as_ref().map(|found| {
-            rounding.bound(found.bound.clamp(FORBIDDEN.into(), (-FORBIDDEN).into()) as Weight)
-        });
-        let best = found.filter(|found| found.is_finished || self.is_optional).map(|found| {
-            let mut pairs = found.pairs;
-            if is_transposed {
-                pairs.iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
-                pairs.sort_unstable();
-            }
-            let score = accurate_sum(
-                pairs.iter().map(|&(row, column)| self.scores.at(row * width + column)),
-            );
-            (pairs, rounding.value(score))
-        });
         let mut route = Route::default();
         route.visit(Stage::Matching);
-        (Outcome::new(best, bound, rounding.excess(), route), rounding)
+        let Some(found) = problem.solve(meter) else { return rounding.outcome(None, None, route) };
+
+        let bound = found.bound.clamp(FORBIDDEN.into(), (-FORBIDDEN).into()) as Weight;
+        if !found.is_finished && !self.is_optional {
+            return rounding.outcome(None, Some(bound), route);
+        }
+        let mut pairs = found.pairs;
+        if is_transposed {
+            for pair in &mut pairs {
+                *pair = (pair.1, pair.0);
+            }
+            pairs.sort_unstable();
+        }
+        let score = self.total(self.scores, &pairs);
+        rounding.outcome(Some((pairs, score)), Some(bound), route)
+    }
+}
+
+/// The scores that are solved: the user's, or what is left of them.
+struct Matrix<'a> {
+    scores: Scores<'a>,
+    survey: Survey,
+    /// What was taken out of every solution, and the most by which that overstates one.
+    constant: Option<(Sum, f64)>,
+}
+
+impl Matrix<'_> {
+    fn best(&self) -> f64 {
+        let mut best = f64::MIN;
+        self.scores.for_each_run(0..self.scores.numbers.len(), |_, run| {
+            best = run.iter().copied().fold(best, f64::max);
+        });
+        best
     }
 }
 

@@ -2,7 +2,9 @@
 
 use nmrf_compile::solver::Thresholds;
 use nmrf_compile::{SignedEdge, SignedGraph};
-use nmrf_core::{Budget, Evidence, Meter, Model, Network, Posterior, Stopped, limits};
+use nmrf_core::{
+    Budget, Evidence, Meter, Model, Network, Posterior, Rebasing, Stopped, Summation, limits,
+};
 use nmrf_message::{BetheBox, Mesh, Pairwise};
 
 use super::{Accuracy, Inference, MarginalError};
@@ -22,6 +24,30 @@ struct Search<'a> {
 }
 
 pub(super) fn optimum(
+    model: &Model,
+    evidence: &Evidence,
+    epsilon: f64,
+    budget: &Budget,
+) -> Result<Inference, MarginalError> {
+    let mut unshifted = 0.0;
+    let summation = Summation::new(model, evidence, Rebasing::Shallow, budget, |model| {
+        search(model, evidence, epsilon, budget).inspect(|found| unshifted = found.posterior.log_z)
+    });
+    // A refusal has to name the user's own factors, and not those of a rebased model.
+    let summation = summation
+        .map_err(|error| Pairwise::new(model, evidence).err().map_or(error, MarginalError::from))?;
+    let mut found = summation.answer;
+    let log_z = found.posterior.log_z;
+    if let Accuracy::Bethe { interval: [low, high] } = &mut found.accuracy
+        && log_z != unshifted
+    {
+        *low = (log_z + (*low - unshifted - summation.error)).next_down().next_down();
+        *high = (log_z + (*high - unshifted + summation.error)).next_up().next_up();
+    }
+    Ok(found)
+}
+
+fn search(
     model: &Model,
     evidence: &Evidence,
     epsilon: f64,

@@ -3,7 +3,8 @@
 mod bethe;
 mod options;
 
-use nmrf_core::{Budget, Evidence, Model, Posterior};
+use nmrf_core::{Budget, Evidence, Model, Posterior, Rebasing, Sum, Summation};
+use nmrf_graph::petgraph::unionfind::UnionFind;
 use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, sum_product};
 use nmrf_reduce::{JunctionError, JunctionTree};
 
@@ -13,6 +14,10 @@ pub use options::{MarginalMethod, MarginalOptions};
 
 /// The share of a time limit that the exact method gets, when another has to follow if it fails.
 const EXACT_SHARE: f64 = 0.8;
+/// A junction tree lists every table in full. That is worth avoiding if it makes more than this many
+/// entries, and this many for each number that is stored.
+const MANY_ENTRIES: f64 = 1e6;
+const EXPANSION: f64 = 64.0;
 
 /// Marginals and log Z, with how far they can be trusted.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,9 +31,15 @@ pub struct Inference {
 
 /// The method behind an [`Inference`], and its guarantee.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Accuracy {
-    /// A junction tree: exact but for rounding.
+    /// A junction tree: exact but for rounding, which leaves each probability six digits or more.
     Exact,
+    /// A junction tree on scores so large that floats may have lost the small ones among them.
+    Rounded {
+        /// About the most by which the log of a probability is off.
+        error: f64,
+    },
     /// Belief propagation: exact without cycles, and otherwise without any guarantee.
     BeliefPropagation {
         /// Whether the messages settled.
@@ -49,7 +60,7 @@ impl Inference {
     /// The method that gave the answer, which is never [`MarginalMethod::Auto`].
     pub fn method(&self) -> MarginalMethod {
         match self.accuracy {
-            Accuracy::Exact => MarginalMethod::Exact,
+            Accuracy::Exact | Accuracy::Rounded { .. } => MarginalMethod::Exact,
             Accuracy::BeliefPropagation { .. } => MarginalMethod::BeliefPropagation,
             Accuracy::Bethe { .. } => MarginalMethod::Bethe,
         }
@@ -61,8 +72,14 @@ impl Inference {
             _ if self.posterior.marginals.is_none() => true,
             Accuracy::Exact => true,
             Accuracy::BeliefPropagation { convergence, .. } => convergence.is_exact,
-            Accuracy::Bethe { .. } => false,
+            Accuracy::Rounded { .. } | Accuracy::Bethe { .. } => false,
         }
+    }
+}
+
+impl AsMut<Posterior> for Inference {
+    fn as_mut(&mut self) -> &mut Posterior {
+        &mut self.posterior
     }
 }
 
@@ -70,7 +87,7 @@ impl Inference {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MarginalError {
-    /// An option of belief propagation is out of range.
+    /// An option of belief propagation is out of range, or its messages do not fit the budget.
     #[error(transparent)]
     Propagation(#[from] BeliefError),
     /// Epsilon is negative or NaN.
@@ -123,7 +140,8 @@ pub enum MarginalError {
 ///
 /// # Errors
 /// If an option is out of range, or the method does not apply to the model or does not fit the
-/// budget. Only a cost cutoff keeps [`MarginalMethod::Auto`] and belief propagation from a model.
+/// budget. Only a cost cutoff, or messages that outgrow the budget's memory, keep
+/// [`MarginalMethod::Auto`] and belief propagation from a model.
 ///
 /// # Panics
 /// If `evidence` was made for a model with other variables.
@@ -146,25 +164,62 @@ pub fn marginals(
     if epsilon.is_nan() || epsilon < 0.0 {
         return Err(MarginalError::Epsilon(epsilon));
     }
-    let propagate = |instead_of| propagate(model, evidence, &propagation, instead_of, budget);
     let found = match method {
-        MarginalMethod::Auto => exact(model, evidence, &budget.share(EXACT_SHARE))
-            .or_else(|error| propagate(Some(error)))?,
+        MarginalMethod::Auto => auto(model, evidence, &propagation, budget)?,
         MarginalMethod::Exact => exact(model, evidence, budget)?,
-        MarginalMethod::BeliefPropagation => propagate(None)?,
+        MarginalMethod::BeliefPropagation => {
+            propagate(model, evidence, &propagation, None, budget)?
+        }
         MarginalMethod::Bethe => bethe::optimum(model, evidence, epsilon, budget)?,
     };
     if cutoff_matters(model, found.posterior.log_z) {
-        Err(MarginalError::Cutoff)
-    } else {
-        Ok(found)
+        return Err(MarginalError::Cutoff);
     }
+    Ok(found)
+}
+
+fn auto(
+    model: &Model,
+    evidence: &Evidence,
+    options: &BeliefOptions,
+    budget: &Budget,
+) -> Result<Inference, BeliefError> {
+    let graph = model.graph();
+    let entries: f64 = graph.factors().map(|factor| factor.size(model.domains()) as f64).sum();
+    let stored: usize = graph.factors().map(|factor| factor.table.stored_size()).sum();
+    // Without cycles, messages are exact and list nothing.
+    if entries > MANY_ENTRIES.max(EXPANSION * stored as f64)
+        && has_no_cycle(model, evidence)
+        && let Ok(found) = propagate(model, evidence, options, None, &budget.share(EXACT_SHARE))
+        && found.is_exact()
+    {
+        return Ok(found);
+    }
+    match exact(model, evidence, &budget.share(EXACT_SHARE)) {
+        Ok(found) => Ok(found),
+        Err(error) => propagate(model, evidence, options, Some(error), budget),
+    }
+}
+
+/// Whether the factors join the variables that are not observed in a forest.
+fn has_no_cycle(model: &Model, evidence: &Evidence) -> bool {
+    let mut trees = UnionFind::new(model.variable_count());
+    model.graph().factors().all(|factor| {
+        let mut free = factor.scope.iter().filter(|&&variable| evidence.state(variable).is_none());
+        let Some(&first) = free.next() else { return true };
+        free.all(|&other| trees.union(first, other))
+    })
 }
 
 fn exact(model: &Model, evidence: &Evidence, budget: &Budget) -> Result<Inference, JunctionError> {
     let meter = &mut budget.meter();
-    let posterior = JunctionTree::new(model, evidence, meter)?.posterior(meter)?;
-    Ok(Inference { posterior, accuracy: Accuracy::Exact })
+    let summation = Summation::new(model, evidence, Rebasing::Deep, budget, |model| {
+        Ok::<_, JunctionError>(JunctionTree::new(model, evidence, meter)?.posterior(meter)?)
+    })?;
+    let error = summation.error;
+    let accuracy =
+        if summation.is_precise() { Accuracy::Exact } else { Accuracy::Rounded { error } };
+    Ok(Inference { posterior: summation.answer, accuracy })
 }
 
 fn propagate(
@@ -188,13 +243,16 @@ fn is_refuted(model: &Model, evidence: &Evidence, budget: &Budget) -> bool {
     if !model.graph().forbids_any() {
         return false;
     }
-    let problem = only_zeros(model, evidence);
-    let effort = (1 << 26) + 64 * problem.0.work() as u64;
-    budget
+    if budget.is_exhausted() {
+        return false;
+    }
+    let network = only_zeros(model, evidence);
+    let effort = (1 << 26) + 64 * network.work() as u64;
+    let verdict = budget
         .aside()
         .meter()
-        .limited(effort, |meter| is_impossible(problem, &[], &Options::default(), meter))
-        == Some(true)
+        .limited(effort, |meter| is_impossible(network, &[], &Options::default(), meter));
+    verdict == Some(true)
 }
 
 /// Whether the assignments at or below the model's cutoff could make up more than rounding of Z.
@@ -202,12 +260,12 @@ fn cutoff_matters(model: &Model, log_z: f64) -> bool {
     if model.cutoff() == f64::NEG_INFINITY || log_z == f64::NEG_INFINITY {
         return false;
     }
-    let graph = model.graph();
-    let least = |table| {
-        graph.table(table).scores().filter(|score| score.is_finite()).fold(f64::MAX, f64::min)
-    };
-    let least = Vec::from_iter((0..graph.table_count()).map(least));
-    let worst: f64 = (0..graph.factor_count()).map(|factor| least[graph.table_index(factor)]).sum();
+    let (graph, mut worst) = (model.graph(), Sum::default());
+    for (table, uses) in graph.table_uses().into_iter().enumerate() {
+        if let Some([least, _]) = graph.table(table).allowed_range() {
+            worst.add(f64::from(uses) * least);
+        }
+    }
     let log_count: f64 = model.domains().iter().map(|&states| (states as f64).ln()).sum();
-    worst <= model.cutoff() && model.cutoff() + log_count > log_z + f64::EPSILON.ln()
+    worst.to_f64() <= model.cutoff() && log_z - model.cutoff() < log_count - f64::EPSILON.ln()
 }

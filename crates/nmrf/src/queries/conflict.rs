@@ -1,6 +1,6 @@
 //! Why evidence is impossible.
 
-use nmrf_core::{Budget, Evidence, Goal, Meter, Model, Network, Weight, is_forbidden};
+use nmrf_core::{Budget, Evidence, Goal, Meter, Model, Network, Refiner, Weight, is_forbidden};
 
 use super::with_factors;
 use crate::pipeline::pipeline;
@@ -13,7 +13,8 @@ const PASSES: u64 = 1 << 12;
 const REPEATS: u64 = 64;
 /// Of more observations than this, those far from the conflict are set aside first, if it was found
 /// within this many passes.
-const MANY: (usize, u64) = (8, 64);
+const MANY_OBSERVATIONS: usize = 8;
+const FEW_PASSES: u64 = 64;
 
 /// Observations and factors that no assignment satisfies together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,71 +55,83 @@ pub struct Conflict {
 /// # Panics
 /// If `evidence` was made for a model with other variables.
 pub fn conflict(model: &Model, evidence: &Evidence, budget: &Budget) -> Option<Conflict> {
-    let (budget, mut all) = (budget.aside(), Vec::from_iter(evidence.iter()));
+    let budget = budget.aside();
     let meter = &mut budget.meter();
-    let problem = if model.cutoff().is_finite() {
-        let (network, quantization) = Network::from_model(model, &Evidence::new());
-        (network, quantization.goal())
-    } else {
-        only_zeros(model, &Evidence::new())
+    let (zeros, mut all) = (only_zeros(model, &Evidence::new()), Vec::from_iter(evidence.iter()));
+    let has_cutoff = model.cutoff().is_finite();
+    let conflicts = |observed: &[Observation], options: &Options, meter: &mut Meter<'_>| {
+        if has_cutoff {
+            misses_cutoff(model, &evidence_of(model, observed), options, meter)
+        } else {
+            is_impossible(zeros.clone(), observed, options, meter)
+        }
     };
-    is_impossible(problem.clone(), &all, &Options::default(), meter)?.then_some(())?;
+    if !conflicts(&all, &Options::default(), meter)? {
+        return None;
+    }
     // Tables of zeros alone always invite compiling, which costs more than finding one solution.
     let options = &Options::default().without(Technique::StableSet);
-    let effort = LEAST_EFFORT + PASSES * problem.0.work() as u64 + REPEATS * meter.work();
-    let is_plain = meter.work() <= MANY.1 * problem.0.work() as u64 && model.cutoff().is_infinite();
+    let effort = LEAST_EFFORT + PASSES * zeros.work() as u64 + REPEATS * meter.work();
+    let is_plain = meter.work() <= FEW_PASSES * zeros.work() as u64 && !has_cutoff;
+    let by_factors = |factors: &[usize], observed: &[Observation], meter: &mut Meter<'_>| {
+        let part = only_zeros(&with_factors(model, factors.to_vec()), &Evidence::new());
+        meter.count(16 * part.work());
+        meter.limited(effort / 8, |meter| is_impossible(part, observed, options, meter))
+    };
     meter.limited(effort, |meter| {
-        let by_factors = |factors: &[usize], observed: &[(usize, usize)], meter: &mut Meter<'_>| {
-            let part = only_zeros(&with_factors(model, factors.to_vec()), &Evidence::new());
-            meter.count(16 * part.0.work());
-            meter.limited(effort / 8, |meter| is_impossible(part, observed, options, meter))
-        };
         let mut hard = hard_factors(model);
         // With everything observed a test is quick, and with half of it left out it is a whole solve.
-        if is_plain && all.len() > MANY.0 {
+        if is_plain && all.len() > MANY_OBSERVATIONS {
             hard = minimize(hard, meter, |factors, meter| by_factors(factors, &all, meter)).0;
             let mut is_near = vec![false; model.variable_count()];
-            hard.iter()
-                .flat_map(|&own| model.graph().scope(own))
-                .for_each(|&own| is_near[own] = true);
+            for &variable in hard.iter().flat_map(|&factor| model.graph().scope(factor)) {
+                is_near[variable] = true;
+            }
             all.retain(|&(variable, _)| is_near[variable]);
         }
         let count = all.len();
         let (observed, are_needed) = minimize(all, meter, |observed, meter| {
-            meter.limited(effort / 8, |meter| {
-                is_impossible(problem.clone(), observed, options, meter)
-            })
+            meter.limited(effort / 8, |meter| conflicts(observed, options, meter))
         });
-        let by_factors =
-            |factors: &[usize], meter: &mut Meter<'_>| by_factors(factors, &observed, meter);
         if observed.len() < count {
             hard = hard_factors(model);
         }
-        let verdict =
-            if model.cutoff().is_finite() { by_factors(&hard, meter) } else { Some(true) };
+        let verdict = if has_cutoff { by_factors(&hard, &observed, meter) } else { Some(true) };
         let (factors, is_least) = match verdict {
-            Some(true) => minimize(hard, meter, by_factors),
+            Some(true) => {
+                minimize(hard, meter, |factors, meter| by_factors(factors, &observed, meter))
+            }
             _ => (Vec::new(), verdict.is_some()),
         };
-        let mut observations = Evidence::new();
-        for &(variable, state) in &observed {
-            observations.observe(model, variable, state).expect("a part of the evidence");
-        }
+        let observations = evidence_of(model, &observed);
         Some(Conflict { observations, factors, is_minimal: are_needed && is_least })
     })
 }
 
-/// The network in which all that is allowed scores the same, so that the first solution ends a search.
+/// A variable and its state.
+type Observation = (usize, usize);
+
+fn evidence_of(model: &Model, observed: &[Observation]) -> Evidence {
+    let mut evidence = Evidence::new();
+    for &(variable, state) in observed {
+        evidence.observe(model, variable, state).expect("a part of the evidence");
+    }
+    evidence
+}
+
+/// The network in which all that is allowed scores zero, so that the first solution ends a search.
 /// It may have solutions that the model's cutoff excludes.
-pub(crate) fn only_zeros(model: &Model, evidence: &Evidence) -> (Network, Goal) {
+pub(crate) fn only_zeros(model: &Model, evidence: &Evidence) -> Network {
     let (mut network, _) = Network::from_model(model, evidence);
-    let flatten = |scores: &mut [Weight]| {
-        scores.iter_mut().filter(|own| !is_forbidden(**own)).for_each(|own| *own = 0)
-    };
-    network.graph.map_tables(|score| if is_forbidden(score) { score } else { 0 });
-    flatten(std::slice::from_mut(&mut network.constant));
-    (0..network.variable_count()).for_each(|variable| flatten(network.unary_mut(variable)));
-    (network, Goal::exact(-1))
+    let flatten = |score: Weight| if is_forbidden(score) { score } else { 0 };
+    network.graph.map_tables(flatten);
+    network.constant = flatten(network.constant);
+    for variable in 0..network.variable_count() {
+        for score in network.unary_mut(variable) {
+            *score = flatten(*score);
+        }
+    }
+    network
 }
 
 fn hard_factors(model: &Model) -> Vec<usize> {
@@ -128,17 +141,38 @@ fn hard_factors(model: &Model) -> Vec<usize> {
     (0..graph.factor_count()).filter(|&factor| is_hard[graph.table_index(factor)]).collect()
 }
 
-/// `None` if the meter stops before that is known.
+/// Whether a network of [`only_zeros`] rules out `observed`. `None` if the meter stops before that is known.
 pub(crate) fn is_impossible(
-    (mut network, goal): (Network, Goal),
-    observed: &[(usize, usize)],
+    mut network: Network,
+    observed: &[Observation],
     options: &Options,
     meter: &mut Meter<'_>,
 ) -> Option<bool> {
-    observed.iter().for_each(|&(variable, state)| network.fix(variable, state));
+    for &(variable, state) in observed {
+        network.fix(variable, state);
+    }
     meter.count(4 * network.work());
+    let goal = Goal::exact(-1);
     let found = pipeline(options).solve(network, goal, meter);
     if found.best.is_some() { Some(false) } else { goal.is_met_by(found.bound).then_some(true) }
+}
+
+/// Whether no assignment that agrees with `evidence` is above the model's cutoff. `None` if the meter
+/// stops, or rounding is too coarse to tell.
+fn misses_cutoff(
+    model: &Model,
+    evidence: &Evidence,
+    options: &Options,
+    meter: &mut Meter<'_>,
+) -> Option<bool> {
+    let (network, quantization) = Refiner::new(model, evidence, meter.budget()).whole();
+    meter.count(4 * network.work());
+    let goal = quantization.goal();
+    let found = pipeline(options).solve(network, goal, meter);
+    match found.best {
+        Some((assignment, _)) => model.score(&assignment).is_finite().then_some(false),
+        None => goal.is_met_by(found.bound).then_some(true),
+    }
 }
 
 /// Leaves out ever shorter runs of `items` while they still conflict. True if none can go then.

@@ -17,7 +17,9 @@ pub use proved::proved_states;
 fn with_factors(model: &Model, factors: impl IntoIterator<Item = usize>) -> Model {
     const VALID: &str = "a part of a model is a model";
     let (mut part, mut copies) = (Model::new(), HashMap::new());
-    model.domains().iter().for_each(|&states| _ = part.add_variable(states).expect(VALID));
+    for &states in model.domains() {
+        part.add_variable(states).expect(VALID);
+    }
     for index in factors {
         let factor = model.graph().factor(index);
         let table = Table::new(Unit::LogPotential, factor.table);

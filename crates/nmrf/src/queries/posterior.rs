@@ -1,7 +1,7 @@
 //! The probability of an answer given the evidence.
 
 use nmrf_core::semiring::exp;
-use nmrf_core::{Budget, Evidence, Model, Outcome, TableView};
+use nmrf_core::{Budget, Evidence, Model, Outcome};
 use nmrf_reduce::JunctionTree;
 
 use super::with_factors;
@@ -31,7 +31,9 @@ pub fn log_posterior<S>(
 ) -> Option<f64> {
     let budget = &budget.start();
     let value = outcome.value()?.to_f64();
-    (model.cutoff().is_infinite() && model.is_bayesian_network()).then_some(())?;
+    if model.cutoff().is_finite() || !model.is_bayesian_network() {
+        return None;
+    }
     let effort =
         LEAST_EFFORT + ENTRY_EFFORT * model.graph().stored_entries() as u64 + outcome.work();
     let meter = &mut budget.meter();
@@ -44,7 +46,7 @@ pub fn log_posterior<S>(
         })
     };
     let is_small = ENTRY_EFFORT * model.graph().stored_entries() as u64 <= LEAST_EFFORT / 16;
-    let strict = is_small.then(|| log_z(TOLERANCES[0], LEAST_EFFORT / 8)).flatten();
+    let strict = if is_small { log_z(TOLERANCES[0], LEAST_EFFORT / 8) } else { None };
     let log_z = strict.or_else(|| log_z(TOLERANCES[1], effort))?;
     Some((value - log_z).min(0.0))
 }
@@ -57,22 +59,27 @@ fn relevant_factors(model: &Model, evidence: &Evidence, mut room: f64) -> (Vec<u
     for factor in 0..count {
         let (&child, parents) = graph.scope(factor).split_last().expect("a table has a child");
         tables[child] = factor;
-        parents.iter().for_each(|&parent| children[parent] += 1);
+        for &parent in parents {
+            children[parent] += 1;
+        }
     }
     let mut leaves = Vec::from_iter((0..count).filter(|&variable| children[variable] == 0));
     let (mut is_relevant, mut barren) = (vec![true; count], 0.0);
     while let Some(leaf) = leaves.pop() {
         let (factor, states) = (graph.factor(tables[leaf]), model.domains()[leaf]);
-        let TableView::Dense(scores) = factor.table else { continue };
+        let Some(scores) = factor.table.as_dense() else { continue };
         // Published tables are rounded, and their rows may miss one.
-        let miss = |row: &[f64]| (row.iter().map(|&own| exp(own)).sum::<f64>() - 1.0).abs();
+        let miss = |row: &[f64]| (row.iter().map(|&score| exp(score)).sum::<f64>() - 1.0).abs();
         let error = scores.chunks_exact(states).map(miss).fold(0.0, f64::max);
         if evidence.state(leaf).is_none() && error <= room {
-            (is_relevant[tables[leaf]], room) = (false, room - error);
+            is_relevant[tables[leaf]] = false;
+            room -= error;
             barren += (states as f64).ln();
             for &parent in &factor.scope[..factor.scope.len() - 1] {
                 children[parent] -= 1;
-                leaves.extend((children[parent] == 0).then_some(parent));
+                if children[parent] == 0 {
+                    leaves.push(parent);
+                }
             }
         }
     }

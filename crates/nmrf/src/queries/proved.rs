@@ -1,13 +1,12 @@
 //! The part of a solution that is proved although the whole is not: partial optimality.
 
 use nmrf_compile::solver::Thresholds;
-use nmrf_core::{Budget, Evidence, Meter, Model, Network, Outcome, Status, is_coarse};
+use nmrf_core::{Budget, Evidence, Meter, Model, Outcome, Refiner, Status};
 use nmrf_map::passes::fix_by_roof;
 use nmrf_map::ranking::drop_bounded;
 use nmrf_reduce::{Components, Subspace};
 
 use crate::Options;
-use crate::map::COARSE;
 use crate::pipeline::pipeline;
 
 /// The passes over its tables that a component gets to be solved, and the least ticks.
@@ -38,17 +37,22 @@ pub fn proved_states(
     };
     let (value, budget) = (model.score(solution), budget.aside());
     if !budget.is_exhausted()
-        && let (network, quantization) = Network::from_model_above(model, evidence, value)
-        && !is_coarse(quantization.rounding(), value, COARSE)
+        && let (network, quantization) = Refiner::new(model, evidence, &budget).above(solution)
+        // Where rounding makes ties, dominance would prove whichever state came first.
+        && !quantization.fixed_point().is_coarse(value)
     {
         let (score, meter) = (network.score(solution), &mut budget.meter());
         let mut space = Subspace::new(network, solution.clone());
         reduce(&mut space, score - 1, meter);
         fix_easy_components(&mut space, meter);
         proved.fill(true);
-        space.changeable().for_each(|variable| proved[variable] = false);
+        for variable in space.changeable() {
+            proved[variable] = false;
+        }
     }
-    evidence.iter().for_each(|(variable, _)| proved[variable] = true);
+    for (variable, _) in evidence.iter() {
+        proved[variable] = true;
+    }
     proved
 }
 
@@ -91,7 +95,9 @@ fn fix_easy_components(space: &mut Subspace, meter: &mut Meter<'_>) {
         let found = meter.limited(effort, |meter| pipeline(&options).solve(part, goal, meter));
         let (best, score) = found.best.unwrap_or((held, cutoff));
         if found.bound <= score {
-            variables.iter().zip(best).for_each(|(&own, state)| space.network.fix(own, state));
+            for (&variable, state) in variables.iter().zip(best) {
+                space.network.fix(variable, state);
+            }
         }
     }
     space.shrink(meter);

@@ -207,7 +207,7 @@ impl Display for MapReport<'_> {
             }
             writeln!(f)?;
         }
-        summary::write_status(f, self.outcome.status(), self.ending)?;
+        summary::write_outcome_status(f, &self.outcome, self.ending)?;
         summary::write_worth(f, self.model, self.evidence, &self.outcome)?;
         self.findings.write(f, self.model, self.evidence)?;
         summary::write_effort(f, Some(self.model.objective()), &self.outcome)?;

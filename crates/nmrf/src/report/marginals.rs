@@ -7,7 +7,7 @@ use nmrf_message::Convergence;
 
 use super::text::{self, WIDEST_NAME, field};
 use super::{Seconds, summary};
-use crate::{Accuracy, Inference, MarginalError, MarginalOptions};
+use crate::{Accuracy, Inference, MarginalError, MarginalMethod, MarginalOptions};
 
 /// The characters of a full bar.
 const BAR: usize = 24;
@@ -86,6 +86,14 @@ impl<'a> MarginalsReport<'a> {
     fn write_accuracy(&self, f: &mut Formatter<'_>, inference: &Inference) -> fmt::Result {
         match inference.accuracy {
             Accuracy::Exact => field(f, "Status", "exact: by junction tree")?,
+            Accuracy::Rounded { error } => {
+                field(
+                    f,
+                    "Status",
+                    "approximate: by junction tree, on scores too large for floats",
+                )?;
+                field(f, "Error", format!("up to about {error:.0e} in the log of a probability"))?;
+            }
             Accuracy::BeliefPropagation { convergence, instead_of } => {
                 let ending = describe_ending(convergence);
                 field(f, "Status", format!("{}: by belief propagation, {ending}", self.status()))?;
@@ -98,7 +106,8 @@ impl<'a> MarginalsReport<'a> {
             Accuracy::Bethe { interval } => return write_bethe(f, interval, self.epsilon),
         }
         let log_z = inference.posterior.log_z;
-        let estimate = if inference.is_exact() { "" } else { " (the Bethe estimate)" };
+        let is_bethe = !inference.is_exact() && inference.method() != MarginalMethod::Exact;
+        let estimate = if is_bethe { " (the Bethe estimate)" } else { "" };
         if !self.evidence.is_empty() && self.model.is_bayesian_network() {
             field(f, "P(evidence)", text::exponential(log_z) + estimate)?;
         }
@@ -236,7 +245,7 @@ mod json {
                 Some(Accuracy::Bethe { interval }) => {
                     object.serialize_entry("log_z_bethe", &interval)?;
                 }
-                Some(Accuracy::Exact) | None => {}
+                Some(Accuracy::Exact | Accuracy::Rounded { .. }) | None => {}
             }
             let marginals = self.marginals().map(|marginals| marginals.iter().collect::<Vec<_>>());
             object.serialize_entry("marginals", &marginals)?;

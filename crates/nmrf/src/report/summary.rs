@@ -47,6 +47,25 @@ pub fn describe_progress(progress: Progress, objective: Option<Objective>) -> St
     }
 }
 
+/// Like [`write_status`], but it tells a gap that is all rounding from one that more time would close.
+pub(super) fn write_outcome_status<S>(
+    f: &mut Formatter<'_>,
+    outcome: &Outcome<S>,
+    ending: Ending,
+) -> fmt::Result {
+    if outcome.status() == Status::Feasible
+        && let (Some(value), Some(bound)) = (outcome.fine_value(), outcome.fine_bound())
+        && bound.minus(value) < 2.0 * outcome.rounding()
+    {
+        return field(
+            f,
+            "Status",
+            "feasible: the largest numbers leave too few digits to prove more",
+        );
+    }
+    write_status(f, outcome.status(), ending)
+}
+
 pub(super) fn write_status(f: &mut Formatter<'_>, status: Status, ending: Ending) -> fmt::Result {
     let meaning = match (status, ending) {
         (Status::Optimal, _) => "proved that nothing is better",

@@ -44,7 +44,7 @@ impl Display for VertexSetReport {
             Some(false) => " (stopped before proving that no heaviest set has more)",
         };
         field(f, "Size", format_args!("{}{remark}", self.vertices().len()))?;
-        summary::write_status(f, self.outcome.status(), self.ending)?;
+        summary::write_outcome_status(f, &self.outcome, self.ending)?;
         if let Some(weight) = self.outcome.value() {
             field(f, "Weight", text::number(weight))?;
         }

@@ -7,11 +7,10 @@
 use std::fmt::Debug;
 
 use nmrf_compile::solver::BinaryNetwork;
-use nmrf_core::{FORBIDDEN, Meter, Outcome, Status, Weight, accurate_sum};
+use nmrf_core::{Meter, Outcome, Rounding, Sum, Weight};
 use nmrf_flow::{MinCut, Topology};
 
-use crate::arrays::Rounding;
-use crate::binary::by_cut;
+use crate::binary::{cut_outcome, terminal_capacity};
 
 /// The bits for the total of all scores, which leave room for it to double.
 pub(super) const BITS: u32 = BinaryNetwork::BITS - 1;
@@ -19,7 +18,7 @@ pub(super) const BITS: u32 = BinaryNetwork::BITS - 1;
 /// The user's own numbers.
 pub(super) trait Scoring {
     /// The score of a labelling, or negative infinity.
-    fn score(&self, labels: &[usize]) -> f64;
+    fn score(&self, labels: &[usize]) -> Sum;
     /// Appends the terms of that score which depend on `variable`.
     fn terms(&self, variable: usize, labels: &[usize], terms: &mut Vec<f64>);
 }
@@ -59,24 +58,21 @@ pub(super) struct KeptFlow {
 /// A sum from which terms can be taken away, forbidden ones too, without losing precision.
 #[derive(Debug)]
 struct Tally {
-    terms: Vec<f64>,
+    allowed: Sum,
     forbidden: isize,
 }
 
 impl Tally {
     fn add(&mut self, term: f64, sign: i8) {
         if term.is_finite() {
-            self.terms.push(term * f64::from(sign));
+            self.allowed = self.allowed.plus((term * f64::from(sign)).into()).0;
         } else {
             self.forbidden += isize::from(sign);
         }
     }
 
-    fn total(&mut self) -> f64 {
-        let total = accurate_sum(self.terms.iter().copied());
-        let rest = accurate_sum(self.terms.drain(..).chain([-total]));
-        self.terms.extend([total, rest]);
-        if self.forbidden == 0 { total } else { f64::NEG_INFINITY }
+    fn total(&self) -> Sum {
+        if self.forbidden == 0 { self.allowed } else { f64::NEG_INFINITY.into() }
     }
 }
 
@@ -96,15 +92,17 @@ impl KeptFlow {
         if !self.rounding.admits(old, new) {
             return false;
         }
-        let (at_sink, capacity) = (usize::from(self.flips[variable]), self.rounding.capacity());
+        let (at_sink, capacity) =
+            (usize::from(self.flips[variable]), terminal_capacity(&self.rounding));
         let label = at_sink ^ usize::from(self.with_source[variable]);
         // One after the other, as the difference of two infinite capacities might overflow.
         for (scores, sign) in [(old, -1), (new, 1)] {
             let arc = |label: usize| Weight::from(sign) * capacity(scores[label]);
             self.cut.add(variable, [arc(at_sink), arc(1 - at_sink)]);
-            self.tally.iter_mut().for_each(|tally| tally.add(scores[label], sign));
+            if let Some(tally) = &mut self.tally {
+                tally.add(scores[label], sign);
+            }
         }
-        self.tally.take_if(|tally| tally.terms.len() > self.labels.len() + 64);
         true
     }
 
@@ -127,13 +125,13 @@ impl KeptFlow {
             }
             self.with_source[variable] ^= true;
         }
-        let score = self.tally.as_mut().map_or_else(|| scoring.score(&self.labels), Tally::total);
-        if self.tally.is_none() && score.is_finite() {
-            self.tally = Some(Tally { terms: vec![score], forbidden: 0 });
+        let score = match &self.tally {
+            Some(tally) => tally.total(),
+            None => scoring.score(&self.labels),
+        };
+        if self.tally.is_none() && score.to_f64().is_finite() {
+            self.tally = Some(Tally { allowed: score, forbidden: 0 });
         }
-        let bound = (self.offset - flow).max(FORBIDDEN.into()) as Weight;
-        let outcome = self.rounding.outcome((self.labels.clone(), score), bound, by_cut())?;
-        let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
-        (is_settled || meter.is_stopped()).then(|| outcome.with_work(meter.work()))
+        cut_outcome(&self.rounding, self.labels.clone(), score, self.offset - flow, meter)
     }
 }

@@ -1,6 +1,6 @@
 //! Labels an image again and again, as its unary scores change.
 
-use nmrf_core::{Budget, ModelError, Outcome, Status, Unit};
+use nmrf_core::{Budget, ModelError, Outcome, Status, Sum, Unit};
 
 use super::Solver;
 use super::flow::{BITS, KeptFlow, Scoring};
@@ -84,8 +84,10 @@ impl<'a> GridSolver<'a> {
         if outcome.as_ref().is_none_or(|outcome| outcome.status() == Status::Infeasible) {
             self.flow = None;
         }
-        let outcome = outcome.filter(|outcome| self.options.accepts(outcome));
-        outcome.map_or_else(|| grid.solve(&self.options, budget), Ok)
+        match outcome {
+            Some(outcome) => Ok(grid.no_worse_than_start(outcome, &self.options)),
+            None => grid.solve(&self.options, budget),
+        }
     }
 }
 
@@ -98,7 +100,7 @@ fn flow<const AXES: usize>(grid: &Grid<'_>, shape: [usize; AXES]) -> Option<Kept
 struct Current<'a>(&'a Grid<'a>);
 
 impl Scoring for Current<'_> {
-    fn score(&self, labels: &[usize]) -> f64 {
+    fn score(&self, labels: &[usize]) -> Sum {
         self.0.score(labels)
     }
 

@@ -7,17 +7,15 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    Evidence, FORBIDDEN, Goal, Meter, Model, Network, Outcome, Reparameterization, Stage, Weight,
-    is_forbidden,
+    Evidence, FORBIDDEN, Goal, Meter, Model, Network, Outcome, Reparameterization, Rounding, Stage,
+    Tolerance, Weight, is_forbidden,
 };
 use nmrf_map::Pipeline;
 use nmrf_map::passes::{collect_boundary, early_order, surroundings};
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
 
-use crate::arrays::Rounding;
 use crate::binary::score_given;
-use crate::map::COARSE;
 use crate::pipeline::pipeline;
 use crate::{Options, Technique};
 
@@ -55,7 +53,7 @@ impl KeptMessages {
         model.cutoff().is_infinite().then_some(())?;
         let (network, quantization) = Network::from_model(model, evidence);
         let fits = Reparameterization::memory(&network) <= meter.budget().memory();
-        (fits && !quantization.is_coarse(&network, COARSE)).then_some(())?;
+        (fits && !quantization.is_coarse(&network, Tolerance::COARSE)).then_some(())?;
         if options.uses(Technique::DynamicProgramming)
             && early_order(&mut Planner::default(), &network, meter).is_some()
         {
@@ -68,8 +66,8 @@ impl KeptMessages {
         _ = (0..SPREADS).try_for_each(|_| ascent.spread(FORBIDDEN, meter));
         Some(Self {
             ascent,
-            rounding: Rounding::of_network(&quantization, model.factor_count() + count),
-            goal: Goal::optimal(FORBIDDEN / 4, quantization.scale(), quantization.is_integral()),
+            rounding: quantization.fixed_point().with_more_terms(count),
+            goal: quantization.fixed_point().goal(FORBIDDEN / 4),
             has_zeros,
             assignment,
             in_core: vec![false; count],
@@ -84,7 +82,7 @@ impl KeptMessages {
         if (revives && self.has_zeros) || !self.rounding.admits(old, new) {
             return false;
         }
-        let round_up = self.rounding.scale.rounder();
+        let round_up = self.rounding.scale().rounder();
         let [old, new] = [old, new].map(|own| Vec::from_iter(own.iter().copied().map(round_up)));
         self.disturbed.push(variable);
         self.ascent.revise(variable, [&old, &new], &mut nmrf_core::Budget::default().meter())
@@ -111,8 +109,12 @@ impl KeptMessages {
         }
         let loss = if self.disturbed.is_empty() { self.core_score() + self.gap } else { 0 };
         let score = score_given(model, evidence, &self.assignment);
-        let (best, bound) = ((self.assignment.clone(), score), self.ascent.bound() + loss);
-        Some(self.rounding.outcome(best, bound, meter.take_route())?.with_work(meter.work()))
+        if self.rounding.is_coarse(score.to_f64()) {
+            return None;
+        }
+        let best = Some((self.assignment.clone(), score));
+        let bound = Some(self.ascent.bound() + loss).filter(|&bound| !is_forbidden(bound));
+        Some(self.rounding.outcome(best, bound, meter.take_route()).with_work(meter.work()))
     }
 
     /// Visits the disturbed variables and those that they disturb in turn. Some stay disturbed.

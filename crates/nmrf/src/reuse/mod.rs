@@ -4,9 +4,11 @@ mod flow;
 mod grid;
 mod messages;
 
+use std::collections::HashMap;
+
 use nmrf_core::{
-    Budget, Evidence, EvidenceError, Incidence, Meter, Model, ModelError, Outcome, Status, Table,
-    Unit,
+    Budget, Evidence, EvidenceError, Incidence, Meter, Model, ModelError, Outcome, Status, Sum,
+    Table, Tolerance, Unit,
 };
 
 use crate::binary::{balanced, is_large_and_loopy, score_given};
@@ -39,6 +41,8 @@ use messages::KeptMessages;
 pub struct Solver {
     problem: Problem,
     options: Options,
+    /// The last solution of a solve that left nothing else to keep.
+    last: Option<Vec<usize>>,
     kept: Kept,
     /// Room for a variable's scores before a change, and after it.
     scores: [Vec<f64>; 2],
@@ -50,6 +54,8 @@ struct Problem {
     evidence: Evidence,
     /// The factor that holds all unary scores of each variable, if it has any.
     unaries: Vec<Option<u32>>,
+    /// Where huge unary scores leave no room in a float for small ones: the factor that holds those.
+    rests: HashMap<usize, usize>,
 }
 
 #[derive(Debug)]
@@ -65,11 +71,11 @@ impl Solver {
     /// A solver for `model`, without evidence. Nothing is solved yet.
     pub fn new(model: Model, options: Options) -> Self {
         let (problem, scores) = (Problem::new(model), Default::default());
-        Self { problem, options, kept: Kept::Undecided, scores }
+        Self { problem, options, last: None, kept: Kept::Undecided, scores }
     }
 
     /// The model with the changes so far. Where a variable had several factors on it alone, the first
-    /// now holds their sum.
+    /// now holds their sum, and the second what a float has no room for, if that matters.
     pub fn model(&self) -> &Model {
         &self.problem.model
     }
@@ -91,11 +97,18 @@ impl Solver {
         numbers: &[f64],
     ) -> Result<(), ModelError> {
         self.model().check_state(variable, 0)?;
-        self.change(variable, |Problem { model, unaries, .. }| match unaries[variable] {
-            Some(factor) => model.set_table(factor as usize, unit, numbers),
-            None => model
-                .add_factor(&[variable], Table::dense(unit, numbers))
-                .map(|factor| unaries[variable] = Some(factor as u32)),
+        self.change(variable, |Problem { model, unaries, rests, .. }| {
+            match unaries[variable] {
+                Some(factor) => model.set_table(factor as usize, unit, numbers)?,
+                None => {
+                    let factor = model.add_factor(&[variable], Table::dense(unit, numbers))?;
+                    unaries[variable] = Some(factor as u32);
+                }
+            }
+            match rests.remove(&variable) {
+                Some(rest) => model.set_table(rest, Unit::LogPotential, &vec![0.0; numbers.len()]),
+                None => Ok(()),
+            }
         })
     }
 
@@ -168,10 +181,19 @@ impl Solver {
         let is_warm = warm.is_some();
         let outcome = match warm {
             Some(outcome) if self.options.accepts(&outcome) => outcome,
-            warm => warm
-                .into_iter()
-                .fold(crate::map(model, evidence, &self.options, budget), Outcome::with_fallback),
+            _ => {
+                let options = match &self.last {
+                    Some(last) => self.options.clone().with_start(last),
+                    None => self.options.clone(),
+                };
+                let outcome = crate::map(model, evidence, &options, budget);
+                match warm {
+                    Some(warm) => outcome.with_fallback(warm),
+                    None => outcome,
+                }
+            }
         };
+        let outcome = outcome.no_worse_than(self.options.start(), model, evidence);
         match (&self.kept, outcome.status()) {
             // An infinite flow is of no use, and nor is a forbidden bound.
             (Kept::Flow(..) | Kept::Messages(_), Status::Infeasible) => self.kept = Kept::Undecided,
@@ -180,13 +202,16 @@ impl Solver {
             _ => {}
         }
         if let Some(solution) = outcome.solution().filter(|_| !is_warm) {
-            self.options = std::mem::take(&mut self.options).with_start(solution);
+            self.last = Some(solution.clone());
         }
         outcome
     }
 
     fn prepare(&self, meter: &mut Meter<'_>) -> Kept {
-        let Problem { model, evidence, .. } = &self.problem;
+        let Problem { model, evidence, rests, .. } = &self.problem;
+        if !rests.is_empty() {
+            return Kept::Nothing;
+        }
         if self.options.uses(Technique::MinCut)
             && let Some(flow) = self.problem.flow(meter)
         {
@@ -205,24 +230,27 @@ impl Solver {
 impl Problem {
     fn new(mut model: Model) -> Self {
         let mut unaries: Vec<Option<u32>> = vec![None; model.variable_count()];
+        let mut repeats = Vec::new();
         for factor in 0..model.factor_count() {
             let &[variable] = model.graph().scope(factor) else { continue };
-            let first = *unaries[variable].get_or_insert(factor as u32) as usize;
-            if first != factor {
-                let mut scores = Vec::new();
-                for own in [first, factor] {
-                    model.graph().factor(own).append_dense(model.domains(), &mut scores);
-                }
-                let (sums, added) = scores.split_at_mut(model.domains()[variable]);
-                sums.iter_mut().zip(&mut *added).for_each(|(sum, own)| {
-                    *sum = (*sum + std::mem::take(own)).min(1e290);
-                });
-                for (own, scores) in [(first, sums), (factor, added)] {
-                    model.set_table(own, Unit::LogPotential, scores).expect("scores of its own");
+            match unaries[variable] {
+                Some(first) => repeats.push((first as usize, factor)),
+                None => unaries[variable] = Some(factor as u32),
+            }
+        }
+        let mut rests = HashMap::new();
+        if !repeats.is_empty() {
+            let negligible = nmrf_core::RELATIVE_GAP * Tolerance::of_model(&model).grain();
+            repeats.sort_unstable();
+            for run in repeats.chunk_by(|one, next| one.0 == next.0) {
+                let mut factors = vec![run[0].0];
+                factors.extend(run.iter().map(|&(_, factor)| factor));
+                if merge_unaries(&mut model, &factors, negligible) {
+                    rests.insert(model.graph().scope(factors[0])[0], factors[1]);
                 }
             }
         }
-        Self { model, evidence: Evidence::new(), unaries }
+        Self { model, evidence: Evidence::new(), unaries, rests }
     }
 
     /// Fills `scores` with the model's own for `variable`.
@@ -261,13 +289,33 @@ impl Problem {
     }
 }
 
+/// Moves the sum of `factors`, which are on one variable, into the first. True if the second has to hold
+/// what a float has no room for, as that is more than `negligible`.
+fn merge_unaries(model: &mut Model, factors: &[usize], negligible: f64) -> bool {
+    let states = model.domains()[model.graph().scope(factors[0])[0]];
+    let entry = |factor, state| model.graph().factor(factor).entry(model.domains(), |_| state);
+    let (mut sums, mut rests) = (Vec::new(), Vec::new());
+    for state in 0..states {
+        let (sum, rest) =
+            Sum::from_iter(factors.iter().map(|&factor| entry(factor, state))).split();
+        sums.push(sum.min(1e290));
+        rests.push(if rest.abs() > negligible { rest } else { 0.0 });
+    }
+    let zeros = vec![0.0; states];
+    let tables = [&sums, &rests].into_iter().chain(std::iter::repeat(&zeros));
+    for (&factor, scores) in factors.iter().zip(tables) {
+        model.set_table(factor, Unit::LogPotential, scores).expect("scores of its own");
+    }
+    rests != zeros
+}
+
 impl Scoring for (&Problem, &Incidence) {
-    fn score(&self, labels: &[usize]) -> f64 {
+    fn score(&self, labels: &[usize]) -> Sum {
         score_given(&self.0.model, &self.0.evidence, labels)
     }
 
     fn terms(&self, variable: usize, labels: &[usize], terms: &mut Vec<f64>) {
-        let (Problem { model, evidence, unaries }, incidence) = self;
+        let (Problem { model, evidence, unaries, .. }, incidence) = self;
         let entry = |factor| model.graph().factor(factor).at(model.domains(), labels);
         let factors = incidence.of(variable).iter().map(|slot| slot.factor());
         terms.extend(factors.filter(|&own| model.graph().scope(own).len() > 1).map(entry));

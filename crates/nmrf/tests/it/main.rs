@@ -12,3 +12,4 @@ mod ranking;
 mod reuse;
 mod time_limit;
 mod tractable;
+mod units;

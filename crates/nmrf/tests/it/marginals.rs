@@ -191,3 +191,38 @@ fn options_out_of_range_are_refused_whatever_the_method() {
         "the damping is 2; it must be at least 0 and below 1"
     );
 }
+
+#[test]
+fn a_tree_of_huge_sparse_tables_is_exact_without_being_listed() {
+    let mut model = nmrf_testkit::families::blank([10_000; 3]);
+    for pair in [[0, 1], [1, 2]] {
+        model
+            .add_factor(&pair, nmrf::Table::potts(nmrf::Unit::Probability, 10_000.0, 1.0))
+            .unwrap();
+    }
+    let budget = Budget::default().with_tick_limit(1 << 22);
+    let found = nmrf::marginals(&model, &Evidence::new(), &Default::default(), &budget).unwrap();
+    assert!(found.is_exact());
+    assert!((found.posterior.log_z - (1e4 * 19_999.0 * 19_999.0_f64).ln()).abs() < 1e-9);
+}
+
+#[test]
+fn narrow_models_with_hubs_take_linear_work() {
+    let work = |count: usize, hubs: usize, has_rim: bool| {
+        let mut model = nmrf_testkit::families::blank(vec![3; count]);
+        let spokes = (0..hubs).flat_map(|hub| (hub + 1..count).map(move |leaf| [hub, leaf]));
+        let rim = (hubs + 1..count).filter(|_| has_rim).map(|leaf| [leaf - 1, leaf]);
+        for pair in spokes.chain(rim) {
+            model.add_factor(&pair, nmrf::Table::potts(nmrf::Unit::Cost, 0.0, 0.5)).unwrap();
+        }
+        let budget = Budget::default();
+        let meter = &mut budget.meter();
+        let tree = nmrf_reduce::JunctionTree::new(&model, &Evidence::new(), meter).unwrap();
+        assert!(tree.posterior(meter).unwrap().marginals.is_some());
+        meter.work()
+    };
+    for (hubs, has_rim) in [(1, true), (2, true), (4, false)] {
+        let [small, large] = [1000, 8000].map(|count| work(count, hubs, has_rim));
+        assert!(large <= 12 * small, "{small} and {large} ticks with {hubs} hubs");
+    }
+}

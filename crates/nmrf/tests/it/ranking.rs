@@ -125,7 +125,10 @@ fn huge_penalties_do_not_blur_the_order() {
         let penalties = Vec::from_iter((0..states).map(|own| if own == 1 { 1e18 } else { 0.0 }));
         model.add_factor(&[0], Table::costs(&penalties)).unwrap();
         let scores = ranked_scores(&model, &evidence);
-        check_top((&model, &evidence), &scores, rng.usize(1..30), &Options::default(), seed);
+        // Those that pay a penalty which the best avoid cannot be told apart.
+        let unblurred = scores.iter().take_while(|&score| scores[0] - score < 1e9).count();
+        let count = rng.usize(1..30).min(unblurred.max(1));
+        check_top((&model, &evidence), &scores, count, &Options::default(), seed);
     }
 }
 
