@@ -1,6 +1,6 @@
 //! Assembles an NMRF from listings.
 
-use nmrf_core::{FactorGraph, Meter, TableView, Weight};
+use nmrf_core::{FactorGraph, Meter, Weight};
 
 use crate::error::admit;
 use crate::listing::Listing;
@@ -17,6 +17,9 @@ impl Builder {
     pub fn new(domains: &[usize], constant: Weight) -> Self {
         let nmrf = Nmrf {
             factors: FactorGraph::new(domains.to_vec()),
+            listings: Vec::new(),
+            tuples: Vec::new(),
+            scores: Vec::new(),
             first_vertex: vec![0],
             hard: Vec::new(),
             conflicts: Vec::new(),
@@ -48,9 +51,13 @@ impl Builder {
         let vertices = nmrf.vertex_count() + listing.scores.len();
         admit("vertices", vertices, BYTES_PER_VERTEX + 8 * scope.len(), meter)?;
         meter.tick(scope.len() + listing.tuples.len())?;
-        let view =
-            TableView::Sparse { default: 0, tuples: &listing.tuples, values: &listing.scores };
-        let table = *table.get_or_insert_with(|| nmrf.factors.push_table(view));
+        let table = *table.get_or_insert_with(|| {
+            let (first_state, first_score) = (nmrf.tuples.len(), nmrf.scores.len());
+            nmrf.tuples.extend(&listing.tuples);
+            nmrf.scores.extend(&listing.scores);
+            nmrf.listings.push((first_state..nmrf.tuples.len(), first_score..nmrf.scores.len()));
+            nmrf.listings.len() - 1
+        });
         let factor = nmrf.factors.push_factor(scope.iter().copied(), table);
         nmrf.first_vertex.push(vertices);
         nmrf.hard.extend(listing.hard.then_some(factor));

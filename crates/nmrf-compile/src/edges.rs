@@ -7,7 +7,7 @@ use crate::error::admit;
 use crate::{CompileError, Literal, Nmrf};
 
 /// An edge is held once as a pair while the graph stores it both ways round.
-const BYTES_PER_EDGE: usize = 16;
+pub(crate) const BYTES_PER_EDGE: usize = 16;
 /// Sorting the edges into rows and a first answer on the graph, neither of which can be interrupted.
 const TICKS_PER_EDGE: f64 = 40.0;
 
@@ -59,18 +59,32 @@ impl Nmrf {
     }
 
     /// Whether no pairs are forbidden and no two factors share more than one variable, so that
-    /// [`edge_bound`](Self::edge_bound) is exact. It takes a pass over the pairs in each scope.
+    /// [`edge_bound`](Self::edge_bound) is exact. For each variable it goes through the scopes of
+    /// all its factors but the longest.
     pub fn is_edge_bound_exact(&self) -> bool {
+        if !self.conflicts.is_empty() {
+            return false;
+        }
         let incidence = Incidence::new(&self.factors);
-        let mut last_partner = vec![usize::MAX; self.factors.domains().len()];
-        let shares_no_pair = |variable: usize| {
-            let factors = incidence.of(variable).iter().map(|slot| slot.factor());
-            let others = factors.flat_map(|factor| self.factors.scope(factor));
-            others
-                .filter(|&&other| other != variable)
-                .all(|&other| std::mem::replace(&mut last_partner[other], variable) != variable)
+        let is_in = |variable: usize, factor: usize| {
+            incidence.of(variable).binary_search_by_key(&factor, |slot| slot.factor()).is_ok()
         };
-        self.conflicts.is_empty() && (0..self.factors.domains().len()).all(shares_no_pair)
+        let mut last_partner = vec![usize::MAX; self.factors.domains().len()];
+        for variable in 0..last_partner.len() {
+            let factors = incidence.of(variable).iter().map(|slot| slot.factor());
+            let longest = factors.clone().max_by_key(|&factor| self.factors.scope(factor).len());
+            let Some(longest) = longest else { continue };
+            for factor in factors.filter(|&factor| factor != longest) {
+                for &other in self.factors.scope(factor).iter().filter(|&&other| other != variable)
+                {
+                    if last_partner[other] == variable || is_in(other, longest) {
+                        return false;
+                    }
+                    last_partner[other] = variable;
+                }
+            }
+        }
+        true
     }
 
     /// The explicit graph. It is refused at once if [`edge_bound`](Self::edge_bound) edges would

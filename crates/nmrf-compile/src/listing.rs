@@ -4,6 +4,7 @@ use nmrf_core::{Factor, Meter, Weight, advance, is_forbidden};
 use rustc_hash::FxHashSet;
 
 use crate::CompileError;
+use crate::edges::BYTES_PER_EDGE;
 use crate::error::admit;
 
 /// The states that each variable may still take.
@@ -37,6 +38,27 @@ impl<'a> LiveStates<'a> {
         scope.iter().fold(1, |size, &variable| size.saturating_mul(self.of(variable).len()))
     }
 
+    /// Whether every state of `tuple`, which is over `scope`, is live.
+    pub fn contains(&self, scope: &[usize], tuple: &[usize]) -> bool {
+        scope
+            .iter()
+            .zip(tuple)
+            .all(|(&variable, state)| self.of(variable).binary_search(state).is_ok())
+    }
+
+    /// Refuses a table that is not stored in full, if a vertex for each live tuple that takes its
+    /// default would be too many. Those form a clique. Nothing is listed to find this.
+    pub fn admit_defaults<T: Copy>(
+        &self,
+        factor: Factor<'_, T>,
+        meter: &Meter<'_>,
+    ) -> Result<(), CompileError> {
+        let size = self.size(factor.scope);
+        admit("vertices for one factor", size, 32 + 8 * factor.scope.len(), meter)?;
+        let vertices = size.saturating_sub(factor.listing_size(self.domains));
+        admit("edges", clique_edges(vertices), BYTES_PER_EDGE, meter)
+    }
+
     /// The entries of `factor` for the live tuples over `scope`, which holds, in any order, at
     /// least its variables that have more than one state left.
     pub fn entries<T: Copy>(
@@ -53,10 +75,11 @@ impl<'a> LiveStates<'a> {
             factor.append_dense(self.domains, &mut entries);
             return Ok(entries);
         }
-        let axes: Vec<_> =
-            factor.scope.iter().map(|own| scope.iter().position(|other| other == own)).collect();
+        let axis = |variable| scope.iter().position(|other| other == variable);
+        let axes = Vec::from_iter(factor.scope.iter().map(axis));
         let mut tuple = vec![0; scope.len()];
         for _ in 0..size {
+            meter.tick(factor.scope.len() / 4)?;
             entries.push(factor.entry(self.domains, |position| {
                 self.of(factor.scope[position])[axes[position].map_or(0, |axis| tuple[axis])]
             }));
@@ -64,6 +87,10 @@ impl<'a> LiveStates<'a> {
         }
         Ok(entries)
     }
+}
+
+pub(crate) fn clique_edges(vertices: usize) -> usize {
+    vertices.saturating_mul(vertices.saturating_sub(1)) / 2
 }
 
 /// A position in a scope, and a state of the variable there.
@@ -114,9 +141,7 @@ impl Listing {
         let scope = factor.scope;
         let exceptions = factor.exceptions(live.domains)?;
         let default = exceptions.default;
-        let is_live =
-            |(&variable, state): (&usize, &usize)| live.of(variable).binary_search(state).is_ok();
-        let rows = exceptions.iter().filter(|&(tuple, _)| scope.iter().zip(tuple).all(is_live));
+        let rows = exceptions.iter().filter(|&(tuple, _)| live.contains(scope, tuple));
         let hard = is_forbidden(default);
         let allowed = rows.clone().map(|row| row.1).filter(|&score| !is_forbidden(score));
         let constant = if hard { allowed.min().unwrap_or(0) } else { default };
@@ -148,11 +173,13 @@ impl Listing {
     }
 
     /// The pairs of states that a hard factor forbids, if it does nothing else and they are not
-    /// far more than its vertices. A state that it forbids outright is paired with itself.
+    /// far more than its vertices. A state that it forbids outright is paired with itself. It is also
+    /// `None` if the meter stops.
     pub fn forbidden_pairs(
         &self,
         scope: &[usize],
         live: &LiveStates<'_>,
+        meter: &mut Meter<'_>,
     ) -> Option<Vec<[Place; 2]>> {
         let arity = scope.len();
         let places =
@@ -167,11 +194,13 @@ impl Listing {
         let mut seen = FxHashSet::default();
         for (tuple, second) in tuples.iter().flat_map(|tuple| (0..arity).map(move |at| (tuple, at)))
         {
+            meter.tick(4 * second).ok()?;
             seen.extend((0..=second).map(|first| [(first, tuple[first]), (second, tuple[second])]));
         }
         // The pairs say it all if each allowed prefix goes on with every state that they let it.
         for depth in 2..arity {
             for group in tuples.chunk_by(|a, b| a[..depth] == b[..depth]) {
+                meter.tick(4 * depth).ok()?;
                 let fits =
                     |&next: &Place| (0..depth).all(|at| seen.contains(&[(at, group[0][at]), next]));
                 if places(depth).filter(fits).count()

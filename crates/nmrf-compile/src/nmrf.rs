@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nmrf_core::{Bracket, FactorGraph, Goal, Network, TableView, Weight, is_forbidden};
+use nmrf_core::{Bracket, FactorGraph, Goal, Network, Weight, is_forbidden};
 
 /// A variable and one of its states.
 pub type Literal = (usize, usize);
@@ -15,8 +15,12 @@ pub type Literal = (usize, usize);
 /// assignment that is at least as good.
 #[derive(Clone, Debug)]
 pub struct Nmrf {
-    /// Sparse tables that list each factor's vertices, with their scores.
+    /// The scope of each factor. In place of a table it has the index of its listing.
     pub(crate) factors: FactorGraph<Weight>,
+    /// Where the tuples and the scores of each listing's vertices are.
+    pub(crate) listings: Vec<(Range<usize>, Range<usize>)>,
+    pub(crate) tuples: Vec<usize>,
+    pub(crate) scores: Vec<Weight>,
     pub(crate) first_vertex: Vec<usize>,
     /// The factors of which a solution must take a vertex, in ascending order.
     pub(crate) hard: Vec<usize>,
@@ -144,10 +148,8 @@ impl Nmrf {
 
     /// The tuples of the vertices of `factor`, end to end, and their scores.
     pub(crate) fn listed(&self, factor: usize) -> (&[usize], &[Weight]) {
-        match self.factors.factor(factor).table {
-            TableView::Sparse { tuples, values, .. } => (tuples, values),
-            _ => unreachable!("vertices are listed in sparse tables"),
-        }
+        let (tuples, scores) = &self.listings[self.factors.table_index(factor)];
+        (&self.tuples[tuples.clone()], &self.scores[scores.clone()])
     }
 
     pub(crate) fn factor_literals(

@@ -1,16 +1,21 @@
 //! Reparameterises a network so that few entries need a vertex, and compiles what is left.
 
-use nmrf_core::{FORBIDDEN, Meter, Network, Quantization, Weight, is_forbidden, sum};
+use nmrf_core::{FORBIDDEN, Factor, Meter, Network, Quantization, Weight, is_forbidden, sum};
 use rustc_hash::FxHashMap;
 
 use crate::builder::Builder;
+use crate::edges::BYTES_PER_EDGE;
 use crate::error::admit;
 use crate::factorize::Sparsifier;
-use crate::listing::{Listing, LiveStates, Place};
+use crate::listing::{Listing, LiveStates, Place, clique_edges};
 use crate::{CompileError, Literal, Nmrf};
 
 /// Potts and sparse tables with more live entries than this are not expanded, if that can be avoided.
 const EXPANDED_SIZE: usize = 64;
+/// Beyond this many, they are expanded only if the graph could hold a vertex for each.
+const LISTED_SIZE: usize = 1 << 10;
+/// Such tables on the same pair of variables are expanded and added up to this many live entries.
+const MERGED_SIZE: usize = 1 << 16;
 
 /// How [`Nmrf::pruned`] reparameterises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,6 +63,8 @@ struct Pruner<'a> {
     pieces: Vec<Piece>,
     /// The piece of each table that has been seen, for the sizes of its first two variables.
     shared: FxHashMap<[usize; 3], usize>,
+    /// The edges within the pieces that have more vertices than their tables store numbers.
+    expanded_edges: usize,
 }
 
 impl Nmrf {
@@ -96,6 +103,7 @@ impl Nmrf {
             conflicts: Vec::new(),
             pieces: Vec::new(),
             shared: FxHashMap::default(),
+            expanded_edges: 0,
         };
         let factors = pruner.reparameterize(meter)?;
         pruner.build(&factors, meter)
@@ -117,15 +125,19 @@ impl Pruner<'_> {
         let mut keyed: Vec<_> = (0..self.network.graph.factor_count())
             .map(|factor| (self.free_scope(factor), factor))
             .collect();
-        keyed.iter_mut().for_each(|(scope, _)| scope.sort_unstable());
+        for (scope, _) in &mut keyed {
+            scope.sort_unstable();
+        }
+        meter.tick(4 * self.network.graph.slot_variables().len())?;
         keyed.sort_unstable();
         let mut factors = Vec::new();
         for parallel in keyed.chunk_by(|a, b| a.0 == b.0) {
+            let free = &parallel[0].0;
+            let largest = if free.len() == 2 { MERGED_SIZE } else { LISTED_SIZE };
             let parallel: Vec<usize> = parallel.iter().map(|pair| pair.1).collect();
             let is_dense =
                 |&factor: &usize| self.network.graph.factor(factor).table.as_dense().is_some();
-            let merge = self.live.size(self.network.graph.scope(parallel[0])) <= 1 << 16
-                || parallel.iter().any(is_dense);
+            let merge = self.live.size(free) <= largest || parallel.iter().any(is_dense);
             for group in parallel.chunks(if merge { parallel.len() } else { 1 }) {
                 let scope = self.free_scope(group[0]);
                 let piece = self.shared_piece(group, &scope, meter)?;
@@ -155,6 +167,11 @@ impl Pruner<'_> {
             return Ok(piece);
         }
         let piece = self.piece(group, scope, meter)?;
+        // Many clauses that each fit would still be listed in vain.
+        if group.iter().all(|&factor| graph.stored_size(factor) < piece.listing.scores.len()) {
+            self.expanded_edges += clique_edges(piece.listing.scores.len());
+            admit("edges", self.expanded_edges, BYTES_PER_EDGE, meter)?;
+        }
         self.shared.extend(key.map(|key| (key, self.pieces.len())));
         self.pieces.push(piece);
         Ok(self.pieces.len() - 1)
@@ -166,18 +183,66 @@ impl Pruner<'_> {
         scope: &[usize],
         meter: &mut Meter<'_>,
     ) -> Result<Piece, CompileError> {
-        let first = self.network.graph.factor(group[0]);
-        let large = group.len() == 1 && scope.len() > 1 && self.live.size(scope) > EXPANDED_SIZE;
-        let mut piece = match large.then(|| Listing::of_compact(first, &self.live)).flatten() {
-            Some(listing) => Piece { listing, ..Piece::default() },
+        let compact = match *group {
+            [factor] if scope.len() > 1 => self.compact_piece(factor, scope, meter)?,
+            _ => None,
+        };
+        let mut piece = match compact {
+            Some(piece) => piece,
             None => self.dense_piece(group, scope, meter)?,
         };
-        if let Some(forbidden) = piece.listing.forbidden_pairs(scope, &self.live) {
+        if let Some(forbidden) = piece.listing.forbidden_pairs(scope, &self.live, meter) {
             piece.forbidden = forbidden;
             piece.listing =
                 Listing { tuples: vec![], scores: vec![], hard: false, ..piece.listing };
         }
         Ok(piece)
+    }
+
+    /// The piece of a large table that is not dense, from the tuples that it lists. `None` if it
+    /// has to be expanded, and may be.
+    fn compact_piece(
+        &self,
+        factor: usize,
+        scope: &[usize],
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Piece>, CompileError> {
+        let (view, size) = (self.network.graph.factor(factor), self.live.size(scope));
+        if size <= EXPANDED_SIZE || view.table.as_dense().is_some() {
+            return Ok(None);
+        }
+        meter.tick(view.listing_size(self.network.domains()).saturating_mul(view.scope.len()))?;
+        if let Some(listing) = Listing::of_compact(view, &self.live) {
+            return Ok(Some(Piece { listing, ..Piece::default() }));
+        }
+        if size <= LISTED_SIZE {
+            return Ok(None);
+        }
+        if let Some(piece) = self.forbidding_piece(view, scope) {
+            return Ok(Some(piece));
+        }
+        self.live.admit_defaults(view, meter)?;
+        Ok(None)
+    }
+
+    /// The piece of a table that only forbids some listed pairs of states of the two variables in `scope`.
+    fn forbidding_piece(&self, factor: Factor<'_, Weight>, scope: &[usize]) -> Option<Piece> {
+        let &[first, second] = scope else { return None };
+        let exceptions = factor.exceptions(self.network.domains())?;
+        let position = |variable: usize| factor.scope.iter().position(|&other| other == variable);
+        let (first, second) = (position(first)?, position(second)?);
+        let mut forbidden = Vec::new();
+        for (tuple, entry) in exceptions.iter() {
+            if entry == exceptions.default || !self.live.contains(factor.scope, tuple) {
+                continue;
+            }
+            if !is_forbidden(entry) {
+                return None;
+            }
+            forbidden.push([(0, tuple[first]), (1, tuple[second])]);
+        }
+        let listing = Listing { constant: exceptions.default, ..Listing::default() };
+        Some(Piece { listing, unaries: Vec::new(), forbidden })
     }
 
     fn dense_piece(
@@ -263,17 +328,28 @@ impl Pruner<'_> {
                 continue;
             }
             // A vertex cannot be adjacent to itself, so one that names a forbidden pair has to go.
+            meter.tick(listing.tuples.len())?;
             let possible = listing.filtered(scope.len(), |tuple, _| {
                 let literals = scope.iter().copied().zip(tuple.iter().copied());
-                literals.clone().all(|own| {
-                    is_live(own)
-                        && literals
-                            .clone()
-                            .all(|other| conflicts.binary_search(&(own, other)).is_err())
-                })
+                literals.clone().all(is_live) && !has_conflict(literals.collect(), &conflicts)
             });
             builder.push(scope, &possible, &mut None, meter)?;
         }
         Ok(builder.finish(defaults, conflicts, self.sparsifier.step))
     }
+}
+
+/// Whether two of `literals` are one of the `conflicts`, which are in ascending order.
+fn has_conflict(mut literals: Vec<Literal>, conflicts: &[(Literal, Literal)]) -> bool {
+    literals.sort_unstable();
+    literals.iter().any(|&literal| {
+        let rest = &conflicts[conflicts.partition_point(|pair| pair.0 < literal)..];
+        let rivals = &rest[..rest.partition_point(|pair| pair.0 == literal)];
+        // Either list may be long, so the shorter is looked up in the other.
+        if rivals.len() < literals.len() {
+            rivals.iter().any(|pair| literals.binary_search(&pair.1).is_ok())
+        } else {
+            literals.iter().any(|&other| rivals.binary_search(&(literal, other)).is_ok())
+        }
+    })
 }

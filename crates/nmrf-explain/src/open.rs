@@ -18,7 +18,7 @@ impl Open {
     pub fn new(given: &Network, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         pass(&given.graph, meter)?;
         let mut whole = given.clone();
-        merge_factors(&mut whole, None);
+        merge_factors(&mut whole, meter)?;
         // A stop only leaves more states open.
         _ = propagate_zeros(&mut whole, meter);
 
@@ -28,7 +28,7 @@ impl Open {
         let mut network = restrict(whole.clone(), &mut Lift::default(), None);
 
         pass(&network.graph, meter)?;
-        merge_factors(&mut network, None);
+        merge_factors(&mut network, meter)?;
         Ok(Self { network, variables, whole })
     }
 

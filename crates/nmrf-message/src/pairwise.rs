@@ -66,7 +66,8 @@ impl Pairwise {
         let (mut constant, mut fields) = (0.0, vec![0.0; domains.len()]);
         let mut edges = Vec::with_capacity(model.graph().slot_variables().len() / 2);
         for (index, factor) in model.graph().factors().enumerate() {
-            let mut free = factor.scope.iter().copied().filter(|&own| known[own].is_none());
+            let mut free =
+                factor.scope.iter().copied().filter(|&variable| known[variable].is_none());
             let (u, v) = (free.next(), free.next());
             if free.next().is_some() {
                 return Err(NotPairwise::Arity { factor: index });
@@ -158,18 +159,23 @@ impl Pairwise {
 fn known_states(model: &Model, evidence: &Evidence) -> Result<Vec<Option<[u32; 2]>>, NotPairwise> {
     let domains = model.domains();
     let mut known = Vec::from_iter(domains.iter().map(|&states| (states == 1).then_some([1, 0])));
-    evidence.iter().for_each(|(own, state)| known[own] = Some([domains[own] as u32, state as u32]));
-    if let Some(own) = (0..domains.len()).find(|&own| known[own].is_none() && domains[own] > 2) {
+    evidence.iter().for_each(|(variable, state)| {
+        known[variable] = Some([domains[variable] as u32, state as u32])
+    });
+    if let Some(variable) =
+        (0..domains.len()).find(|&variable| known[variable].is_none() && domains[variable] > 2)
+    {
         return Err(NotPairwise::States {
-            variable: model.variable_label(own),
-            states: domains[own],
+            variable: model.variable_label(variable),
+            states: domains[variable],
         });
     }
     let forced = |factor: Factor<'_, f64>, known: &[Option<[u32; 2]>]| {
-        let mut free = factor.scope.iter().copied().filter(|&own| known[own].is_none());
+        let mut free = factor.scope.iter().copied().filter(|&variable| known[variable].is_none());
         let variable = free.next().filter(|_| free.next().is_none())?;
         let is_zero = |&state: &u32| {
-            let state = |at: usize| known[factor.scope[at]].map_or(state, |[_, own]| own) as usize;
+            let state =
+                |at: usize| known[factor.scope[at]].map_or(state, |[_, known]| known) as usize;
             factor.entry(domains, state) == f64::NEG_INFINITY
         };
         Some((variable, 1 - (0..2).find(is_zero)?))

@@ -29,26 +29,16 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
     // How many neighbours must shrink before a variable is worth another look; zero while it is queued.
     let mut patience = vec![0; network.variable_count()];
     let mut comparison = Comparison::default();
-    let mut gains = Vec::new();
     let mut dominated = Vec::new();
     while let Some(variable) = queue.pop_front() {
-        let (slots, unary) = (incidence.of(variable), network.unary(variable));
+        let slots = incidence.of(variable);
         patience[variable] = 1 + slots.len() / 4;
         let live = network.live_states(variable).count();
         if live <= 1 {
             continue;
         }
         let rival = network.best_state(variable);
-        gains.clear();
-        gains.extend(unary.iter().map(|score| score - unary[rival]));
-        for &slot in slots {
-            meter.tick(network.factor_work(slot.factor()))?;
-            let found = comparison.gains(network, slot, rival);
-            gains
-                .iter_mut()
-                .zip(found)
-                .for_each(|(total, gain)| *total = (*total + gain).clamp(FORBIDDEN, 4 * HUGE));
-        }
+        let gains = comparison.total_gains(network, variable, slots, rival, meter)?;
         dominated.clear();
         dominated.extend(
             network.live_states(variable).filter(|&state| state != rival && gains[state] <= 0),
@@ -62,13 +52,16 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
         for &state in &dominated {
             network.unary_mut(variable)[state] = FORBIDDEN;
         }
-        if 4 * dominated.len() >= live {
-            for &neighbor in
-                slots.iter().flat_map(|slot| network.graph.scope(slot.factor()).iter().take(8))
-            {
+        if 4 * dominated.len() < live {
+            continue;
+        }
+        for slot in slots {
+            for &neighbor in network.graph.scope(slot.factor()).iter().take(8) {
                 if neighbor != variable && patience[neighbor] > 0 {
                     patience[neighbor] -= 1;
-                    queue.extend((patience[neighbor] == 0).then_some(neighbor));
+                    if patience[neighbor] == 0 {
+                        queue.push_back(neighbor);
+                    }
                 }
             }
         }
@@ -76,61 +69,97 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
     Ok(())
 }
 
+/// What a state gains where its rival has `entry`, and it has the best entry.
+fn loss(entry: Weight) -> Weight {
+    (-entry).min(HUGE)
+}
+
 #[derive(Default)]
 struct Comparison {
     marginalizer: Marginalizer,
     offsets: Vec<Weight>,
     gains: Vec<Weight>,
+    totals: Vec<Weight>,
+    /// The largest loss in each table that is too long to compare, once it has been needed.
+    largest_losses: Vec<Option<Weight>>,
 }
 
 impl Comparison {
-    /// For each state of the slot's variable, the most that it can gain over `rival` in the slot's factor.
-    fn gains(&mut self, network: &Network, slot: Slot, rival: usize) -> &[Weight] {
-        let (factor, position, domains) =
-            (network.graph.factor(slot.factor()), slot.position(), network.domains());
-        let states = domains[factor.scope[position]];
-        self.gains.clear();
-        self.gains.resize(states, FORBIDDEN);
-        let loss = |entry: Weight| (-entry).min(HUGE);
-        match (factor.scope, factor.table.as_dense()) {
-            (&[first, second], _) => {
-                self.offsets.clear();
-                self.offsets.extend_from_slice(network.unary(first));
-                self.offsets.extend_from_slice(network.unary(second));
-                let others = &mut self.offsets[if position == 0 { states } else { 0 }..];
-                factor.along(
-                    domains,
-                    1 - position,
-                    |_| rival,
-                    |state, entry| {
-                        others[state] =
-                            if is_forbidden(others[state]) { FORBIDDEN } else { loss(entry) };
-                    },
-                );
-                self.marginalizer.max_marginal(
-                    factor,
-                    domains,
-                    &self.offsets,
-                    position,
-                    &mut self.gains,
-                );
+    /// For each state of `variable`, which has these `slots`, the most that it can gain over `rival`.
+    fn total_gains(
+        &mut self,
+        network: &Network,
+        variable: usize,
+        slots: &[Slot],
+        rival: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<&[Weight], Stopped> {
+        let unary = network.unary(variable);
+        self.totals.clear();
+        self.totals.extend(unary.iter().map(|score| score - unary[rival]));
+        for &slot in slots {
+            let factor = network.graph.factor(slot.factor());
+            self.gains.clear();
+            self.gains.resize(unary.len(), FORBIDDEN);
+            if factor.scope.len() == 2 {
+                meter.tick(network.factor_work(slot.factor()))?;
+                self.compare_pair(network, slot, rival);
+            } else if let Some(entries) = factor.table.as_dense() {
+                meter.tick(network.factor_work(slot.factor()))?;
+                let width = table_size(network.domains(), &factor.scope[slot.position() + 1..]);
+                self.compare_dense(entries, width, rival);
+            } else {
+                meter.tick(8 + unary.len())?;
+                let largest =
+                    self.largest_loss(network, network.graph.table_index(slot.factor()), meter);
+                self.gains.fill(largest);
             }
-            (_, Some(entries)) => {
-                let width = table_size(domains, &factor.scope[position + 1..]);
-                for block in entries.chunks_exact(states * width) {
-                    let rival_row = &block[rival * width..][..width];
-                    for (gain, row) in self.gains.iter_mut().zip(block.chunks_exact(width)) {
-                        *gain = row
-                            .iter()
-                            .zip(rival_row)
-                            .fold(*gain, |gain, (own, &other)| gain.max(own + loss(other)));
-                    }
-                }
-            }
-            _ => {
-                self.gains.fill(factor.table.scores().map(loss).max().unwrap_or(0));
+            for (total, gain) in self.totals.iter_mut().zip(&self.gains) {
+                *total = (*total + gain).clamp(FORBIDDEN, 4 * HUGE);
             }
         }
-        &self.gains
+        Ok(&self.totals)
+    }
+
+    /// Finds the most that each state can gain over `rival` in a factor on two variables.
+    fn compare_pair(&mut self, network: &Network, slot: Slot, rival: usize) {
+        let (factor, position) = (network.graph.factor(slot.factor()), slot.position());
+        self.offsets.clear();
+        self.offsets.extend_from_slice(network.unary(factor.scope[0]));
+        self.offsets.extend_from_slice(network.unary(factor.scope[1]));
+        let others = &mut self.offsets[if position == 0 { self.gains.len() } else { 0 }..];
+        let set_offset = |state: usize, entry: Weight| {
+            others[state] = if is_forbidden(others[state]) { FORBIDDEN } else { loss(entry) };
+        };
+        factor.along(network.domains(), 1 - position, |_| rival, set_offset);
+        self.marginalizer.max_marginal(
+            factor,
+            network.domains(),
+            &self.offsets,
+            position,
+            &mut self.gains,
+        );
+    }
+
+    /// The same in a dense table, in which each state has runs of `width` entries.
+    fn compare_dense(&mut self, entries: &[Weight], width: usize, rival: usize) {
+        for block in entries.chunks_exact(self.gains.len() * width) {
+            let rival_row = &block[rival * width..][..width];
+            for (gain, row) in self.gains.iter_mut().zip(block.chunks_exact(width)) {
+                let differences =
+                    row.iter().zip(rival_row).map(|(entry, &other)| entry + loss(other));
+                *gain = differences.fold(*gain, Weight::max);
+            }
+        }
+    }
+
+    /// No state gains more than this over another in `table`.
+    fn largest_loss(&mut self, network: &Network, table: usize, meter: &mut Meter<'_>) -> Weight {
+        self.largest_losses.resize(network.graph.table_count(), None);
+        *self.largest_losses[table].get_or_insert_with(|| {
+            let table = network.graph.table(table);
+            meter.count(table.stored_size());
+            table.scores().map(loss).max().unwrap_or(0)
+        })
     }
 }

@@ -8,9 +8,10 @@ use std::collections::VecDeque;
 
 use nmrf_core::{Marginalizer, Meter, Network, Stopped, Weight, table_size};
 
+use crate::Lift;
 use crate::bucket::Bucket;
 use crate::lift::{Elimination, Record};
-use crate::{Lift, restrict};
+use crate::restrict::restrict_metered;
 
 const END: u32 = u32::MAX;
 /// An elimination of this much work is cheap whatever it replaces.
@@ -50,6 +51,9 @@ pub fn eliminate_cheap(network: Network, lift: &mut Lift, meter: &mut Meter<'_>)
     let mut eliminator = Eliminator::new(network);
     while let Some(variable) = queue.pop_front() {
         queued[variable] = false;
+        if meter.tick(1).is_err() {
+            break;
+        }
         if eliminator.gather(variable, LONGEST_BUCKET, 8) && eliminator.is_cheap(variable) {
             if eliminator.eliminate(variable, meter).is_err() {
                 break;
@@ -196,16 +200,19 @@ impl Eliminator {
 
     fn replace_bucket(&mut self, variable: usize, meter: &mut Meter<'_>) -> Result<(), Stopped> {
         for &factor in &self.factors {
-            if self.network.graph.factor(factor).table.as_dense().is_none() {
+            let view = self.network.graph.factor(factor);
+            if view.table.as_dense().is_none() {
+                meter.tick(view.size(self.network.domains()) / 2)?;
                 self.network.graph.unshare(factor);
             }
         }
         self.offsets.clear();
         self.offsets.extend(self.network.unary(variable));
         let graph = &mut self.network.graph;
-        let table = self.bucket.eliminate(
+        let table = self.bucket.maximize(
             graph,
-            (variable, &self.offsets),
+            variable,
+            &self.offsets,
             &self.factors,
             &self.scope,
             meter,
@@ -237,6 +244,6 @@ impl Eliminator {
             network.graph.retain_factors(|factor| !consumed[factor]);
         }
         lift.push(Record::Elimination(Box::new(record)));
-        restrict(network, lift, meter.log())
+        restrict_metered(network, lift, meter)
     }
 }

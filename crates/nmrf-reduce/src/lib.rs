@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bucket;
+mod crowded;
 mod descending;
 mod dominance;
 mod eliminate;

@@ -1,58 +1,101 @@
 //! Adds each factor into another that has all its variables.
 
-use nmrf_core::{Incidence, Log, Network, advance, sum, table_size};
+use nmrf_core::{Incidence, Meter, Network, Stopped, Weight, advance, sum};
 
 /// A table that is shared or not dense is copied to take in another only up to this size.
 const LARGEST_COPY: usize = 256;
 /// How many factors of a variable are searched for one that contains a factor of higher order.
 const LONGEST_SCAN: usize = 32;
+/// A larger table takes in no more than this many smaller ones, as each costs a pass over it.
+const MOST_GUESTS: usize = 64;
 
 /// Merges factors whose scopes are equal or nested, in time linear in the network. Keeps every score.
-pub fn merge_factors(network: &mut Network, log: Option<&mut Log>) {
-    let graph = &network.graph;
-    let mut uses = graph.table_uses();
-    let is_own = |network: &Network, uses: &[u32], factor| {
+///
+/// # Errors
+/// If the meter stops first. What has been merged stays merged.
+pub fn merge_factors(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
+    meter.tick(network.graph.slot_variables().len())?;
+    let uses = network.graph.table_uses();
+    // Whether each factor has a dense table to itself, which may be changed in place.
+    let mut is_writable = Vec::from_iter((0..network.graph.factor_count()).map(|factor| {
         let table = network.graph.table_index(factor);
-        uses.get(table).is_none_or(|&uses| uses == 1)
-            && network.graph.table(table).as_dense().is_some()
-    };
-    let can_take = |factor| {
-        table_size(graph.domains(), graph.scope(factor)) <= LARGEST_COPY
-            || is_own(network, &uses, factor)
-    };
-    let mut merges = find_merges(network, can_take);
+        uses[table] == 1 && network.graph.table(table).as_dense().is_some()
+    }));
+    let mut merges =
+        find_merges(network, |factor| is_writable[factor] || size(network, factor) <= LARGEST_COPY);
     if merges.is_empty() {
-        return;
+        return Ok(());
     }
     // A factor must take in its own guests before it moves.
     merges.sort_unstable_by_key(|&(guest, _)| rank(network, guest));
-    if let Some(log) = log {
-        log.merge(merges.iter().copied());
-    }
-    let mut merged = vec![false; graph.factor_count()];
-    let (mut states, mut tuple, mut entries) =
-        (vec![0; network.variable_count()], Vec::new(), Vec::new());
-    for (guest, host) in merges {
-        if !is_own(network, &uses, host) {
-            uses[network.graph.table_index(host)] = u32::MAX;
-            network.graph.unshare(host);
+
+    let mut is_merged = vec![false; network.graph.factor_count()];
+    let mut guest_counts = vec![0; network.graph.factor_count()];
+    let mut adder = Adder { states: vec![0; network.variable_count()], ..Adder::default() };
+    let mut result = Ok(());
+    for &(guest, host) in &merges {
+        let host_size = size(network, host);
+        if host_size > LARGEST_COPY.max(MOST_GUESTS * network.graph.stored_size(guest)) {
+            guest_counts[host] += 1;
+            if guest_counts[host] > MOST_GUESTS {
+                continue;
+            }
         }
+        result = meter.tick(host_size);
+        if result.is_err() {
+            break;
+        }
+        if !is_writable[host] {
+            network.graph.unshare(host);
+            is_writable[host] = true;
+        }
+        adder.add(network, guest, host);
+        is_merged[guest] = true;
+    }
+    merges.retain(|&(guest, _)| is_merged[guest]);
+    if let Some(log) = meter.log()
+        && !merges.is_empty()
+    {
+        log.merge(merges);
+    }
+    network.graph.retain_factors(|factor| !is_merged[factor]);
+    result
+}
+
+#[derive(Default)]
+struct Adder {
+    /// A state for every variable of the network.
+    states: Vec<usize>,
+    tuple: Vec<usize>,
+    entries: Vec<Weight>,
+}
+
+impl Adder {
+    /// Adds the entries of `guest` to the dense table of `host`.
+    fn add(&mut self, network: &mut Network, guest: usize, host: usize) {
         let (scope, domains) = (network.graph.scope(host), network.domains());
-        tuple.clear();
-        tuple.resize(scope.len(), 0);
-        entries.clear();
+        let guest = network.graph.factor(guest);
+        self.tuple.clear();
+        self.tuple.resize(scope.len(), 0);
+        self.entries.clear();
         loop {
-            scope.iter().zip(&tuple).for_each(|(&variable, &state)| states[variable] = state);
-            entries.push(network.graph.factor(guest).at(domains, &states));
-            if !advance(&mut tuple, |position| domains[scope[position]]) {
+            for (&variable, &state) in scope.iter().zip(&self.tuple) {
+                self.states[variable] = state;
+            }
+            self.entries.push(guest.at(domains, &self.states));
+            if !advance(&mut self.tuple, |position| domains[scope[position]]) {
                 break;
             }
         }
         let table = network.graph.dense_mut(network.graph.table_index(host));
-        table.iter_mut().zip(&entries).for_each(|(own, &entry)| *own = sum(*own, entry));
-        merged[guest] = true;
+        for (total, &entry) in table.iter_mut().zip(&self.entries) {
+            *total = sum(*total, entry);
+        }
     }
-    network.graph.retain_factors(|factor| !merged[factor]);
+}
+
+fn size(network: &Network, factor: usize) -> usize {
+    nmrf_core::table_size(network.domains(), network.graph.scope(factor))
 }
 
 /// Factors merge only into ones of higher rank.

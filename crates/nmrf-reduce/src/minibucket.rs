@@ -9,7 +9,7 @@
 //! and Otten, "Join-graph based cost-shifting schemes".
 
 use nmrf_core::{
-    FORBIDDEN, FactorGraph, Meter, Network, Stopped, TableView, Weight, is_forbidden, sum,
+    FORBIDDEN, FactorGraph, Meter, Network, Stopped, TableView, Weight, is_forbidden, limits, sum,
     table_size,
 };
 
@@ -52,7 +52,7 @@ impl MiniBuckets {
     /// Eliminates all variables in `order`, joining factors only up to `largest` tuples.
     ///
     /// # Errors
-    /// If the meter stops first.
+    /// If the meter stops first, or the network's own tables would not fit in its memory as dense ones.
     pub fn new(
         network: &Network,
         order: &[usize],
@@ -62,7 +62,14 @@ impl MiniBuckets {
         let mut rank = vec![0; order.len()];
         order.iter().enumerate().for_each(|(position, &variable)| rank[variable] = position);
         let mut graph = FactorGraph::new(network.domains().to_vec());
+        let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
+        let room =
+            (meter.budget().memory() / size_of::<Weight>()).max(network.graph.stored_entries());
+        if sizes.fold(0, usize::saturating_add) > room.min(limits::ENTRIES) {
+            return Err(Stopped);
+        }
         for factor in network.graph.factors() {
+            meter.tick(factor.size(network.domains()) / 2)?;
             let table = graph.push_dense(|entries| factor.append_dense(network.domains(), entries));
             graph.push_factor(factor.scope.iter().copied(), table);
         }
@@ -75,9 +82,7 @@ impl MiniBuckets {
         (0..result.graph.factor_count()).for_each(|factor| result.place(factor, &rank));
         let mut bucket = Bucket::default();
         for &variable in order {
-            let mut parts = result.partition(variable, largest, &rank);
-            meter.tick(64 * result.nodes[variable].inputs.len() * parts.len())?;
-
+            let mut parts = result.partition(variable, largest, &rank, meter)?;
             result.pass_context_on(variable, &parts, &rank);
             result.match_moments(&mut parts, &mut bucket, meter)?;
             for part in parts {
@@ -100,13 +105,20 @@ impl MiniBuckets {
     }
 
     /// Puts each factor, largest first, into the part that it enlarges least, and notes which that is.
-    fn partition(&mut self, variable: usize, largest: usize, rank: &[usize]) -> Vec<Part> {
+    fn partition(
+        &mut self,
+        variable: usize,
+        largest: usize,
+        rank: &[usize],
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Part>, Stopped> {
         let size = |scope: &[usize]| table_size(self.graph.domains(), scope);
         let mut factors = Vec::from_iter(self.nodes[variable].inputs.iter().copied().enumerate());
         factors.sort_by_key(|&(_, factor)| std::cmp::Reverse(size(self.graph.scope(factor))));
         let mut places = vec![0; factors.len()];
         let mut parts: Vec<Part> = Vec::new();
         for (input, factor) in factors {
+            meter.tick(64 * parts.len().max(1))?;
             let scope = self.graph.scope(factor);
             let joined = parts.iter().map(|part| union(&part.scope, scope, rank)).enumerate();
             let fitting = joined
@@ -124,7 +136,7 @@ impl MiniBuckets {
             }
         }
         self.nodes[variable].parts = places;
-        parts
+        Ok(parts)
     }
 
     fn pass_context_on(&mut self, variable: usize, parts: &[Part], rank: &[usize]) {
@@ -196,7 +208,7 @@ fn maximize(
 ) -> Result<Part, Stopped> {
     let scope: Vec<usize> = part.scope.iter().copied().filter(|&other| other != variable).collect();
     let zeros = vec![0; graph.domains()[variable]];
-    let table = bucket.eliminate(graph, (variable, &zeros), &part.factors, &scope, meter)?;
+    let table = bucket.maximize(graph, variable, &zeros, &part.factors, &scope, meter)?;
     Ok(Part { factors: vec![graph.push_factor(scope.iter().copied(), table)], scope })
 }
 

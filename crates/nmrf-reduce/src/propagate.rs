@@ -3,8 +3,13 @@
 use std::collections::VecDeque;
 
 use nmrf_core::{
-    FORBIDDEN, Incidence, Marginalizer, Meter, Network, Stopped, Weight, Witness, is_forbidden,
+    Diagram, FORBIDDEN, Incidence, Marginalizer, Meter, Network, Stopped, Weight, Witness,
+    is_forbidden,
 };
+
+/// A factor on more variables than this waits until the others have nothing left to drop. Otherwise
+/// a clause would be visited again for each link of a chain of implications.
+const LONG_SCOPE: usize = 16;
 
 /// Drops unsupported states until none is left. Keeps every solution.
 ///
@@ -14,64 +19,120 @@ use nmrf_core::{
 /// If the meter stops first. What has been dropped stays dropped.
 pub fn propagate_zeros(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     let graph = &network.graph;
-    let mut table_is_hard = vec![None; graph.table_count()];
-    let mut is_hard = |factor| {
+    let mut queue = Queue { is_idle: vec![false; graph.factor_count()], ..Queue::default() };
+    let mut table_forbids = vec![None; graph.table_count()];
+    for factor in 0..graph.factor_count() {
         let table = graph.table_index(factor);
-        *table_is_hard[table].get_or_insert_with(|| graph.table(table).forbids_any())
-    };
-    let hard: Vec<bool> = (0..graph.factor_count()).map(&mut is_hard).collect();
-    let mut queue: VecDeque<usize> = (0..hard.len()).filter(|&factor| hard[factor]).collect();
-    if queue.is_empty() {
+        if *table_forbids[table].get_or_insert_with(|| graph.table(table).forbids_any()) {
+            queue.push(network, factor);
+        }
+    }
+    if queue.short.is_empty() && queue.long.is_empty() {
         return Ok(());
     }
     let incidence = Incidence::new(graph);
-    let mut queued = hard.clone();
-    let (mut marginalizer, mut offsets, mut marginal) =
-        (Marginalizer::default(), Vec::new(), Vec::new());
-    let mut unsupported = Vec::new();
-    while let Some(factor) = queue.pop_front() {
-        offsets.clear();
-        network
-            .graph
-            .scope(factor)
-            .iter()
-            .for_each(|&variable| offsets.extend(live_offsets(network, variable)));
-        // An unsupported state supports nothing, so one visit leaves this factor consistent.
-        for position in 0..network.graph.scope(factor).len() {
-            meter.tick(network.factor_work(factor))?;
-            let variable = network.graph.scope(factor)[position];
-            marginal.resize(network.domains()[variable], 0);
-            marginalizer.max_marginal(
-                network.graph.factor(factor),
-                network.domains(),
-                &offsets,
-                position,
-                &mut marginal,
-            );
-            unsupported.clear();
-            unsupported.extend(
-                network.live_states(variable).filter(|&state| is_forbidden(marginal[state])),
-            );
-            if !unsupported.is_empty() {
-                if let Some(log) = meter.log() {
-                    log.drop_states(variable, Witness::Factor(factor), unsupported.iter().copied());
+    let mut reviser = Reviser::default();
+    while let Some(factor) = queue.short.pop_front().or_else(|| queue.long.pop_front()) {
+        for &variable in reviser.revise(network, factor, meter)? {
+            for slot in incidence.of(variable) {
+                if queue.is_idle[slot.factor()] {
+                    queue.push(network, slot.factor());
                 }
-                for &state in &unsupported {
-                    network.unary_mut(variable)[state] = FORBIDDEN;
-                }
-                let others = incidence.of(variable).iter().map(|slot| slot.factor());
-                queue.extend(
-                    others.filter(|&other| {
-                        hard[other] && !std::mem::replace(&mut queued[other], true)
-                    }),
-                );
             }
         }
-        queued[factor] = false;
+        queue.is_idle[factor] = true;
     }
     Ok(())
 }
 
-fn live_offsets(network: &Network, variable: usize) -> impl Iterator<Item = Weight> {
-    network.unary(variable).iter().map(|&score| if is_forbidden(score) { FORBIDDEN } else { 0 })
+#[derive(Default)]
+struct Queue {
+    short: VecDeque<usize>,
+    long: VecDeque<usize>,
+    /// Whether each factor forbids something, and is not queued.
+    is_idle: Vec<bool>,
+}
+
+impl Queue {
+    fn push(&mut self, network: &Network, factor: usize) {
+        self.is_idle[factor] = false;
+        if network.graph.scope(factor).len() > LONG_SCOPE {
+            self.long.push_back(factor);
+        } else {
+            self.short.push_back(factor);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Reviser {
+    marginalizer: Marginalizer,
+    offsets: Vec<Weight>,
+    marginal: Vec<Weight>,
+    unsupported: Vec<usize>,
+    shrunk: Vec<usize>,
+}
+
+impl Reviser {
+    /// Drops the states that `factor` does not support, and returns their variables.
+    ///
+    /// An unsupported state supports nothing, so one visit leaves the factor consistent.
+    fn revise(
+        &mut self,
+        network: &mut Network,
+        factor: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<&[usize], Stopped> {
+        self.shrunk.clear();
+        self.offsets.clear();
+        for &variable in network.graph.scope(factor) {
+            let scores = network.unary(variable).iter();
+            self.offsets
+                .extend(scores.map(|&score| if is_forbidden(score) { FORBIDDEN } else { 0 }));
+        }
+        let mut diagram = Diagram::new(network.graph.factor(factor), network.domains());
+        let work = network.factor_work(factor);
+        for position in 0..network.graph.scope(factor).len() {
+            let view = network.graph.factor(factor);
+            let variable = view.scope[position];
+            self.marginal.resize(network.domains()[variable], 0);
+            if let Some(diagram) = &mut diagram {
+                meter.tick(diagram.max_marginal(&self.offsets, position, &mut self.marginal))?;
+            } else {
+                meter.tick(work)?;
+                self.marginalizer.max_marginal(
+                    view,
+                    network.domains(),
+                    &self.offsets,
+                    position,
+                    &mut self.marginal,
+                );
+            }
+            self.drop_unsupported(network, variable, factor, meter);
+        }
+        Ok(&self.shrunk)
+    }
+
+    fn drop_unsupported(
+        &mut self,
+        network: &mut Network,
+        variable: usize,
+        factor: usize,
+        meter: &mut Meter<'_>,
+    ) {
+        self.unsupported.clear();
+        self.unsupported.extend(
+            network.live_states(variable).filter(|&state| is_forbidden(self.marginal[state])),
+        );
+        if self.unsupported.is_empty() {
+            return;
+        }
+        if let Some(log) = meter.log() {
+            log.drop_states(variable, Witness::Factor(factor), self.unsupported.iter().copied());
+        }
+        for &state in &self.unsupported {
+            network.unary_mut(variable)[state] = FORBIDDEN;
+        }
+        self.shrunk.push(variable);
+    }
 }

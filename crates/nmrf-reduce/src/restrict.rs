@@ -1,7 +1,7 @@
 //! Rebuilds a network without its dropped states and its fixed variables.
 
 use nmrf_core::{
-    FORBIDDEN, Factor, FactorGraph, Log, Network, Scopes, TableBuffer, TableView, Weight,
+    FORBIDDEN, Factor, FactorGraph, Log, Meter, Network, Scopes, TableBuffer, TableView, Weight,
     is_forbidden, sum,
 };
 
@@ -16,7 +16,7 @@ const FREE_COPIES: usize = 1 << 20;
 /// Tables are cut down in place. Dropped states stay, still forbidden, if removing them would mean
 /// expanding much more of the shared and Potts tables than the network holds already.
 pub fn restrict(mut network: Network, lift: &mut Lift, log: Option<&mut Log>) -> Network {
-    (0..network.variable_count()).for_each(|variable| network.normalize_unary(variable));
+    normalize_unaries(&mut network);
     let uses = network.graph.table_uses();
     let mut restriction = kept_states(&network, true);
     let is_compact = copied_entries(&network.graph, &uses, &restriction)
@@ -49,9 +49,25 @@ pub fn restrict(mut network: Network, lift: &mut Lift, log: Option<&mut Log>) ->
     if let Some(log) = log {
         log.restrict(is_compact, amounts);
     }
-    (0..reduced.variable_count()).for_each(|variable| reduced.normalize_unary(variable));
+    normalize_unaries(&mut reduced);
     lift.push(Record::Restriction(restriction));
     reduced
+}
+
+/// [`restrict`] with the meter's log, and with its work counted. It cannot be cut short.
+pub(crate) fn restrict_metered(
+    network: Network,
+    lift: &mut Lift,
+    meter: &mut Meter<'_>,
+) -> Network {
+    meter.count(network.unaries().len() + network.graph.slot_variables().len());
+    restrict(network, lift, meter.log())
+}
+
+fn normalize_unaries(network: &mut Network) {
+    for variable in 0..network.variable_count() {
+        network.normalize_unary(variable);
+    }
 }
 
 /// With `compact` false, a variable keeps all its states unless it has only one left.
@@ -173,6 +189,14 @@ fn add_compact(
     scope: &[usize],
     table: TableView<'_, Weight>,
 ) -> Option<Weight> {
+    if let Some([least, best]) = table.allowed_range()
+        && least == best
+        && !table.forbids_any()
+    {
+        // Such is a clause that a fixed variable satisfies.
+        network.constant = sum(network.constant, best);
+        return None;
+    }
     let table = network.graph.push_table(table);
     network.graph.push_factor(scope.iter().copied(), table);
     Some(0)

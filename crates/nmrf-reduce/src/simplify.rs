@@ -1,10 +1,10 @@
 //! All the cheap reductions, repeated while they pay.
 
-use nmrf_core::{Meter, Network, TableView, is_forbidden};
+use nmrf_core::{Meter, Network, Stopped, is_forbidden};
 
+use crate::restrict::restrict_metered;
 use crate::{
-    Lift, drop_dominated, eliminate_cheap, merge_factors, propagate_zeros, restrict,
-    substitute_functional,
+    Lift, drop_dominated, eliminate_cheap, merge_factors, propagate_zeros, substitute_functional,
 };
 
 /// A sparse pair is quicker as a dense one that has no more entries than this for each state and listed tuple.
@@ -18,41 +18,53 @@ pub fn simplify(mut network: Network, meter: &mut Meter<'_>) -> (Network, Lift) 
     let mut lift = Lift::default();
     loop {
         let states = network.unaries().len();
-        network = restrict(network, &mut lift, meter.log());
-        if is_forbidden(network.constant) || meter.is_stopped() {
+        network = restrict_metered(network, &mut lift, meter);
+        if is_forbidden(network.constant) || rewrite_factors(&mut network, meter).is_err() {
             return (network, lift);
         }
-        expand_small_pairs(&mut network);
-        // A proof has no step for this.
-        if !meter.is_logged() {
-            substitute_functional(&mut network, meter);
-        }
-        merge_factors(&mut network, meter.log());
         network = eliminate_cheap(network, &mut lift, meter);
-        if propagate_zeros(&mut network, meter)
-            .and_then(|()| drop_dominated(&mut network, meter))
-            .is_err()
-        {
+        if drop_states(&mut network, meter).is_err() {
             return (network, lift);
         }
-        network = restrict(network, &mut lift, meter.log());
+        network = restrict_metered(network, &mut lift, meter);
         if 8 * network.unaries().len() >= 7 * states {
-            merge_factors(&mut network, meter.log());
+            _ = merge_factors(&mut network, meter);
             return (network, lift);
         }
     }
 }
 
-fn expand_small_pairs(network: &mut Network) {
+fn rewrite_factors(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
+    meter.tick(0)?;
+    expand_small_pairs(network, meter)?;
+    // A proof has no step for this.
+    if !meter.is_logged() {
+        substitute_functional(network, meter);
+    }
+    merge_factors(network, meter)
+}
+
+fn drop_states(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
+    propagate_zeros(network, meter)?;
+    drop_dominated(network, meter)
+}
+
+fn expand_small_pairs(network: &mut Network, meter: &mut Meter<'_>) -> Result<(), Stopped> {
     let mut room = (1 << 22) + network.graph.stored_entries();
     for factor in 0..network.graph.factor_count() {
-        let view = network.graph.factor(factor);
-        if let (&[first, second], TableView::Sparse { values, .. }) = (view.scope, view.table) {
-            let [rows, columns] = [first, second].map(|own| network.domains()[own]);
-            if rows * columns <= room.min(DENSE_ENOUGH * (rows + columns + values.len())) {
-                room -= rows * columns;
-                network.graph.unshare(factor);
-            }
+        let (view, domains) = (network.graph.factor(factor), network.domains());
+        let has_fast_path = view.table.as_dense().is_some() || view.table.as_potts().is_some();
+        if has_fast_path {
+            continue;
+        }
+        let &[first, second] = view.scope else { continue };
+        let size = view.size(domains);
+        let listed = domains[first] + domains[second] + view.listing_size(domains);
+        if size <= room.min(DENSE_ENOUGH * listed) {
+            meter.tick(size / 2)?;
+            room -= size;
+            network.graph.unshare(factor);
         }
     }
+    Ok(())
 }

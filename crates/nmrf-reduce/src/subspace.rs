@@ -1,6 +1,6 @@
 //! Some of a network's assignments, as a smaller network in which each keeps its score.
 
-use nmrf_core::{FORBIDDEN, Meter, Network, Weight, is_forbidden};
+use nmrf_core::{Diagram, FORBIDDEN, Meter, Network, Weight, is_forbidden, sum};
 
 use crate::lift::Restriction;
 use crate::{Lift, merge_factors, propagate_zeros, restrict};
@@ -28,8 +28,8 @@ impl Subspace {
     /// All assignments of `network`, with `reference` as the anchor.
     pub fn new(network: Network, reference: Vec<usize>) -> Self {
         let mut origins = Vec::with_capacity(network.unaries().len());
-        for (variable, (&states, &own)) in network.domains().iter().zip(&reference).enumerate() {
-            let origin = |state| ((variable as u32, state as u32), state == own);
+        for (variable, (&states, &chosen)) in network.domains().iter().zip(&reference).enumerate() {
+            let origin = |state| ((variable as u32, state as u32), state == chosen);
             origins.extend((0..states).map(origin));
         }
         Self { network, anchor: reference, origins, settled: Vec::new() }
@@ -43,15 +43,16 @@ impl Subspace {
     /// Where an assignment of the network differs from the reference, in ascending order.
     pub fn changes(&self, assignment: &[usize]) -> Vec<Change> {
         let origin = |(variable, state)| self.origins[self.network.states(variable).start + state];
-        let changed = assignment.iter().copied().enumerate().map(origin).filter(|own| !own.1);
-        let mut changes = Vec::from_iter(changed.map(|own| own.0).chain(self.settled.clone()));
+        let changed = assignment.iter().copied().enumerate().map(origin).filter(|origin| !origin.1);
+        let mut changes =
+            Vec::from_iter(changed.map(|origin| origin.0).chain(self.settled.clone()));
         changes.sort_unstable();
         changes
     }
 
     /// The original variables that some assignment of the subspace may change, with repeats.
     pub fn changeable(&self) -> impl Iterator<Item = usize> {
-        let changes = self.origins.iter().map(|own| &own.0).chain(&self.settled);
+        let changes = self.origins.iter().map(|origin| &origin.0).chain(&self.settled);
         changes.map(|&(variable, _)| variable as usize)
     }
 
@@ -59,7 +60,11 @@ impl Subspace {
     pub fn drop_states(&mut self, is_dropped: impl Fn(usize) -> bool) {
         for variable in 0..self.network.variable_count() {
             let states = self.network.states(variable).zip(self.network.unary_mut(variable));
-            states.filter(|own| is_dropped(own.0)).for_each(|own| *own.1 = FORBIDDEN);
+            for (place, score) in states {
+                if is_dropped(place) {
+                    *score = FORBIDDEN;
+                }
+            }
         }
     }
 
@@ -69,7 +74,7 @@ impl Subspace {
         // Stopping early only leaves more states.
         _ = propagate_zeros(&mut self.network, meter);
         self.remove_dropped(meter);
-        merge_factors(&mut self.network, None);
+        _ = merge_factors(&mut self.network, meter);
     }
 
     fn remove_dropped(&mut self, meter: &mut Meter<'_>) {
@@ -83,7 +88,9 @@ impl Subspace {
         let used: usize = graph.used_tables().map(|table| table.stored_size()).sum();
         if 2 * used < graph.stored_entries() {
             self.network.graph =
-                graph.extract(graph.domains().to_vec(), 0..graph.factor_count(), |own| own);
+                graph.extract(graph.domains().to_vec(), 0..graph.factor_count(), |variable| {
+                    variable
+                });
         }
     }
 
@@ -92,7 +99,7 @@ impl Subspace {
             (std::mem::take(&mut self.origins), std::mem::take(&mut self.anchor));
         let mut start = 0;
         for (variable, (&states, state)) in domains.iter().zip(anchor).enumerate() {
-            let origin = |&own: &u32| origins[start + own as usize];
+            let origin = |&state: &u32| origins[start + state as usize];
             match restriction.kept(variable) {
                 [only] => self.settled.extend((!origin(only).1).then_some(origin(only).0)),
                 kept => {
@@ -110,14 +117,18 @@ impl Subspace {
         let (network, anchor) = (&self.network, &self.anchor);
         let mut scores = network.unaries().to_vec();
         for factor in network.graph.factors() {
+            if let Some(diagram) = Diagram::new(factor, network.domains()) {
+                self.add_changes(factor.scope, diagram, &mut scores, meter);
+                continue;
+            }
             for (position, &variable) in factor.scope.iter().enumerate() {
-                let own = &mut scores[network.states(variable)];
-                meter.count(8 + 2 * own.len());
+                let scores = &mut scores[network.states(variable)];
+                meter.count(8 + 2 * scores.len());
                 factor.along(
                     network.domains(),
                     position,
                     |at| anchor[factor.scope[at]],
-                    |state, entry| own[state] = nmrf_core::sum(own[state], entry),
+                    |state, entry| scores[state] = sum(scores[state], entry),
                 );
             }
         }
@@ -125,11 +136,33 @@ impl Subspace {
         for (variable, &current) in anchor.iter().enumerate() {
             let start = network.states(variable).start;
             for state in network.live_states(variable).filter(|&state| state != current) {
-                let (own, held) = (scores[start + state], scores[start + current]);
+                let (changed, held) = (scores[start + state], scores[start + current]);
                 losses[start + state] =
-                    Some(if is_forbidden(own) { -FORBIDDEN } else { held - own });
+                    Some(if is_forbidden(changed) { -FORBIDDEN } else { held - changed });
             }
         }
         losses
+    }
+
+    /// Adds to the score of each state of a long factor its entry, with all others at the anchor.
+    fn add_changes(
+        &self,
+        scope: &[usize],
+        mut diagram: Diagram,
+        scores: &mut [Weight],
+        meter: &mut Meter<'_>,
+    ) {
+        let mut offsets = vec![0; diagram.offsets(scope.len() - 1).end];
+        for (position, &variable) in scope.iter().enumerate() {
+            diagram.fix(&mut offsets, position, self.anchor[variable]);
+        }
+        let mut entries = Vec::new();
+        for (position, &variable) in scope.iter().enumerate() {
+            entries.resize(self.network.domains()[variable], 0);
+            meter.count(diagram.max_marginal(&offsets, position, &mut entries));
+            for (score, &entry) in scores[self.network.states(variable)].iter_mut().zip(&entries) {
+                *score = sum(*score, entry);
+            }
+        }
     }
 }

@@ -14,36 +14,42 @@ const LARGEST_SPARSE: usize = 1 << 12;
 ///
 /// No table grows, and it stops once it has written twice the entries that the network holds.
 pub fn substitute_functional(network: &mut Network, meter: &mut Meter<'_>) {
-    let (mut incidence, mut is_source) = (None, vec![false; network.variable_count()]);
-    let mut is_target = is_source.clone();
+    let mut incidence = None;
+    let mut roles = vec![Role::Free; network.variable_count()];
     // What has become of each factor. A replaced one has a successor further on.
     let mut successors = Vec::from_iter(0..network.graph.factor_count());
     let mut is_replaced = vec![false; successors.len()];
     let most_entries = (1 << 16) + 3 * network.graph.stored_entries();
     for link in 0..successors.len() {
         let &[first, second] = network.graph.scope(link) else { continue };
-        if is_replaced[link] || is_target[first] || is_target[second] {
+        if is_replaced[link] || roles[first] == Role::Target || roles[second] == Role::Target {
             continue;
         }
-        let mut sources = [0, 1].into_iter().filter(|&own| !is_source[[second, first][own]]);
-        let found = sources.find_map(|own| Some((own, function(network, link, own)?)));
-        let Some((position, images)) = found else { continue };
-        let [source, target] = if position == 0 { [first, second] } else { [second, first] };
+        if meter.tick(1).is_err() {
+            break;
+        }
+        let directions = [[first, second], [second, first]].into_iter().enumerate();
+        let mut directions = directions.filter(|&(_, [_, target])| roles[target] == Role::Free);
+        let found = directions
+            .find_map(|(position, ends)| Some((ends, function(network, link, position, meter)?)));
+        let Some(([source, target], images)) = found else { continue };
+
         let slots = incidence.get_or_insert_with(|| Incidence::new(&network.graph)).of(target);
-        let others =
-            Vec::from_iter(slots.iter().map(|slot| slot.factor()).filter(|&own| own != link));
+        let others = slots.iter().map(|slot| slot.factor()).filter(|&factor| factor != link);
         let sizes = others
-            .iter()
-            .map(|&own| table_size(network.domains(), network.graph.scope(successors[own])));
-        if sizes.fold(network.graph.stored_entries(), usize::saturating_add) <= most_entries {
-            (is_source[source], is_target[target]) = (true, true);
-            for factor in others {
-                meter.count(8 * network.factor_work(successors[factor]));
-                is_replaced[successors[factor]] = true;
-                successors[factor] =
-                    rewrite(network, successors[factor], [source, target], &images);
-                is_replaced.resize(network.graph.factor_count(), false);
-            }
+            .clone()
+            .map(|factor| table_size(network.domains(), network.graph.scope(successors[factor])));
+        if sizes.fold(network.graph.stored_entries(), usize::saturating_add) > most_entries {
+            // A hub would be summed up again for each of its links.
+            roles[target] = Role::Kept;
+            continue;
+        }
+        (roles[source], roles[target]) = (Role::Kept, Role::Target);
+        for factor in others {
+            meter.count(8 * network.factor_work(successors[factor]));
+            is_replaced[successors[factor]] = true;
+            successors[factor] = rewrite(network, successors[factor], [source, target], &images);
+            is_replaced.resize(network.graph.factor_count(), false);
         }
     }
     if is_replaced.contains(&true) {
@@ -51,20 +57,41 @@ pub fn substitute_functional(network: &mut Network, meter: &mut Meter<'_>) {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Free,
+    /// It stands for another variable, or has too many entries to be replaced.
+    Kept,
+    /// Another variable stands for it.
+    Target,
+}
+
 /// For each state at `position` of a pair, the one state of the other variable that it allows, if any.
-fn function(network: &Network, factor: usize, position: usize) -> Option<Vec<usize>> {
+fn function(
+    network: &Network,
+    factor: usize,
+    position: usize,
+    meter: &mut Meter<'_>,
+) -> Option<Vec<usize>> {
     let (view, domains) = (network.graph.factor(factor), network.domains());
-    let [own, other] = [position, 1 - position].map(|at| domains[view.scope[at]]);
-    let is_quick = matches!(view.table, TableView::Dense(_)) || own * other <= LARGEST_SPARSE;
-    (own <= other && is_quick).then_some(())?;
-    let image = |state: usize| {
+    let [sources, targets] = [position, 1 - position].map(|at| domains[view.scope[at]]);
+    let is_quick = view.table.as_dense().is_some() || sources * targets <= LARGEST_SPARSE;
+    if sources > targets || !is_quick {
+        return None;
+    }
+    let mut images = Vec::new();
+    for state in 0..sources {
         let entry =
             |image: usize| view.entry(domains, |at| if at == position { state } else { image });
-        let mut allowed = (0..other).filter(|&image| !is_forbidden(entry(image)));
+        let mut allowed = (0..targets).filter(|&image| !is_forbidden(entry(image)));
         let image = allowed.next().unwrap_or(0);
-        allowed.next().is_none().then_some(image)
-    };
-    (0..own).map(image).collect()
+        if allowed.next().is_some() {
+            return None;
+        }
+        meter.count(targets);
+        images.push(image);
+    }
+    Some(images)
 }
 
 /// Adds the factor that has `source` in place of `target`, and returns its index. If that leaves one
@@ -76,15 +103,14 @@ fn rewrite(
     images: &[usize],
 ) -> usize {
     let (view, domains) = (network.graph.factor(factor), network.domains());
+    let stand_in = |variable: usize| if variable == target { source } else { variable };
     let mut scope = view.scope.to_vec();
     if !scope.contains(&source) {
-        scope.iter_mut().filter(|own| **own == target).for_each(|own| *own = source);
+        scope = scope.into_iter().map(stand_in).collect();
     } else if scope.len() > 2 {
-        scope.retain(|&own| own != target);
+        scope.retain(|&variable| variable != target);
     }
-    let place = |&own: &usize| {
-        scope.iter().position(|&new| new == if own == target { source } else { own })
-    };
+    let place = |&old: &usize| scope.iter().position(|&new| new == stand_in(old));
     let places = Vec::from_iter(view.scope.iter().flat_map(place));
     let (mut tuple, mut entries) = (vec![0; scope.len()], Vec::new());
     loop {

@@ -2,6 +2,7 @@
 //!
 //! The oracles share no logic with any solver: they try every case.
 
+pub mod awkward;
 pub mod catalog;
 pub mod families;
 pub mod graphs;

@@ -5,7 +5,7 @@ mod conflicts;
 mod cuts;
 mod threshold;
 
-use nmrf_core::{Model, Scale, TableView, Weight, is_forbidden};
+use nmrf_core::{Model, Scale, Weight, is_forbidden};
 use nmrf_flow::INFINITE;
 
 use crate::{SignedEdge, SignedGraph};
@@ -78,24 +78,27 @@ impl BinaryNetwork {
     /// are binary and all factors are on one or two of them, or if a pairwise table forbids a state outright.
     pub fn from_model(model: &Model, scale: Scale, residue: Weight) -> Option<Self> {
         let (graph, round_up) = (model.graph(), scale.rounder());
-        model.domains().iter().all(|&states| states == 2).then_some(())?;
+        if model.domains().iter().any(|&states| states != 2) {
+            return None;
+        }
         let mut network = Self::new(model.variable_count(), 0, residue);
         network.couplings.reserve(graph.factor_count());
         let (mut last, mut entries) = (usize::MAX, [0; 4]);
         for factor in 0..graph.factor_count() {
             let (scope, table) = (graph.scope(factor), graph.table_index(factor));
-            if let (&[u], TableView::Dense(&[a, b])) = (scope, graph.table(table)) {
+            if let (&[u], Some(&[a, b])) = (scope, graph.table(table).as_dense()) {
                 network.add_unary(u, [round_up(a), round_up(b)]);
                 continue;
             }
-            (1..=2).contains(&scope.len()).then_some(())?;
+            if !(1..=2).contains(&scope.len()) {
+                return None;
+            }
             if std::mem::replace(&mut last, table) != table {
-                entries = match graph.table(table) {
-                    TableView::Dense(&[a, b, c, d]) => [a, b, c, d],
-                    TableView::Potts { same, different } => [same, different, different, same],
-                    _ => [0, 1, 2, 3].map(|own| {
-                        graph.factor(factor).entry(graph.domains(), |at| own >> (1 - at) & 1)
-                    }),
+                let view = graph.factor(factor);
+                let entry = |index: usize| view.entry(graph.domains(), |at| index >> (1 - at) & 1);
+                entries = match view.table.as_dense() {
+                    Some(&[a, b, c, d]) => [a, b, c, d],
+                    _ => [entry(0), entry(1), entry(2), entry(3)],
                 }
                 .map(round_up);
             }
@@ -124,7 +127,10 @@ impl BinaryNetwork {
 
     /// The signs of the couplings.
     pub fn signed_graph(&self) -> SignedGraph {
-        SignedGraph::new(self.variable_count(), self.couplings.iter().map(|own| own.edge()))
+        SignedGraph::new(
+            self.variable_count(),
+            self.couplings.iter().map(|coupling| coupling.edge()),
+        )
     }
 
     #[inline]

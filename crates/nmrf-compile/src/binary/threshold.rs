@@ -3,13 +3,17 @@
 //! The second differences of a table couple the thresholds of its variables. If they all have one
 //! sign the table is submodular, or is so with one order reversed, which is a matter of balance.
 
-use nmrf_core::{Incidence, Meter, Network, TableView, Weight, is_forbidden};
+use nmrf_core::{Incidence, Meter, Network, Weight, is_forbidden};
 use nmrf_flow::INFINITE;
 
 use super::{BinaryNetwork, Coupling, Cut, atom};
 
 /// A coupling is held once here and twice as an arc.
 const BYTES_PER_COUPLING: usize = 48;
+/// A table is read in full if it has no more live entries than this,
+const SMALL_TABLE: usize = 1 << 12;
+/// or no more than this many for each state and listed tuple.
+const LARGEST_GROWTH: usize = 16;
 
 /// A pairwise network, written on the thresholds of its variables' live states.
 ///
@@ -87,7 +91,8 @@ impl Thresholds {
     ) -> impl Iterator<Item = Option<usize>> {
         (0..self.orders.starts.len() - 1).map(move |variable| {
             let (states, first) = (self.orders.of(variable), self.orders.first_threshold(variable));
-            let reached = (first..first + states.len() - 1).map(|own| value(own).map(usize::from));
+            let reached = (first..first + states.len() - 1)
+                .map(|threshold| value(threshold).map(usize::from));
             Some(states[reached.sum::<Option<usize>>()?] as usize)
         })
     }
@@ -156,10 +161,13 @@ impl Orders {
     ) -> Option<()> {
         let factor = network.graph.factor(factor);
         let [rows, columns] = [position, 1 - position].map(|at| self.of(factor.scope[at]));
-        // A sparse table may stand for more entries than there is memory.
-        (rows.len() * columns.len() <= meter.budget().memory() / size_of::<Weight>())
-            .then_some(())?;
-        meter.tick(rows.len() * columns.len()).ok()?;
+        // A table that is not dense may stand for far more entries than it stores.
+        let size = rows.len() * columns.len();
+        let listed = factor.listing_size(network.domains()) + rows.len() + columns.len();
+        if size > SMALL_TABLE.max(LARGEST_GROWTH * listed) {
+            return None;
+        }
+        meter.tick(size).ok()?;
         table.clear();
         for &row in rows {
             table.extend(columns.iter().map(|&column| {
@@ -180,10 +188,10 @@ impl Orders {
         table: &mut Vec<Weight>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Misfit> {
-        let own = network.graph.factor(factor);
+        let view = network.graph.factor(factor);
         let [(u, height), (v, width)] =
-            [0, 1].map(|at| (self.first_threshold(own.scope[at]), self.of(own.scope[at]).len()));
-        if let TableView::Potts { same, different } = own.table
+            [0, 1].map(|at| (self.first_threshold(view.scope[at]), self.of(view.scope[at]).len()));
+        if let Some([same, different]) = view.table.as_potts()
             && same != different
             && height.min(width) > 3
         {

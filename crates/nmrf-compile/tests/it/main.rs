@@ -1,5 +1,6 @@
 //! Compiling, solving and decoding against enumeration, and the examples of the papers.
 
+mod compact;
 mod factorize;
 mod families;
 mod recognition;

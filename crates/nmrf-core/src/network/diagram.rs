@@ -9,7 +9,9 @@ use super::{FORBIDDEN, sum};
 use crate::{Factor, Weight};
 
 /// Up to this many variables, a visit to the whole table for each of them costs about as much.
-const SHORT_SCOPE: usize = 16;
+const SHORT_SCOPE: usize = 8;
+/// A diagram may have this many arcs for each number of its table, and no more.
+const LARGEST_GROWTH: usize = 64;
 
 /// A long factor as a decision diagram.
 ///
@@ -47,25 +49,26 @@ impl Layer {
 }
 
 impl Diagram {
-    /// Whether `factor` is long enough to need a diagram, and listed in few enough tuples to gain by it.
-    pub fn suits(factor: Factor<'_, Weight>, domains: &[usize]) -> bool {
+    /// Whether `factor` is listed in few enough tuples for a diagram to pay.
+    fn is_compact(factor: Factor<'_, Weight>, domains: &[usize]) -> bool {
         let arity = factor.scope.len();
-        if arity <= SHORT_SCOPE || factor.table.as_dense().is_some() {
-            return false;
-        }
         let states: usize = factor.scope.iter().map(|&variable| domains[variable]).sum();
         let listed = factor.listing_size(domains);
-        // The diagram may take some times the room of the table, and no more.
         let arcs = listed.saturating_add(1).saturating_mul(states);
         let stored = listed.saturating_mul(arity).saturating_add(states);
-        arcs <= stored.saturating_mul(SHORT_SCOPE).min(1 << 30)
+        arcs <= stored.saturating_mul(arity.min(LARGEST_GROWTH)).min(1 << 30)
     }
 
-    /// The diagram of `factor`, if it [`suits`](Self::suits) one.
+    /// The diagram of `factor`, unless it is short, or would not gain by one.
+    #[inline]
     pub fn new(factor: Factor<'_, Weight>, domains: &[usize]) -> Option<Self> {
-        if !Self::suits(factor, domains) {
+        if factor.scope.len() <= SHORT_SCOPE || !Self::is_compact(factor, domains) {
             return None;
         }
+        Self::build(factor, domains)
+    }
+
+    fn build(factor: Factor<'_, Weight>, domains: &[usize]) -> Option<Self> {
         let scope = factor.scope;
         let exceptions = factor.exceptions(domains)?;
         let mut positions = Vec::from_iter(0..scope.len());
@@ -117,7 +120,7 @@ impl Diagram {
         Some(Self { layers, depths, targets, forward, forward_depth: 0, backward, backward_depth })
     }
 
-    /// The ticks of finding the max-marginals of all variables in ascending or descending order.
+    /// The ticks of building it, or of finding the max-marginals of all variables in order.
     pub fn work(&self) -> usize {
         16 * self.layers.len() + 4 * self.targets.len()
     }
@@ -125,6 +128,14 @@ impl Diagram {
     /// Where the offsets of the variable at `position` are among those of the factor.
     pub fn offsets(&self, position: usize) -> Range<usize> {
         self.layers[self.depths[position] as usize].offsets()
+    }
+
+    /// Forbids all `offsets` of the variable at `position` but that of `state`, which becomes zero.
+    pub fn fix(&mut self, offsets: &mut [Weight], position: usize, state: usize) {
+        let offsets = &mut offsets[self.offsets(position)];
+        offsets.fill(FORBIDDEN);
+        offsets[state] = 0;
+        self.invalidate(position);
     }
 
     /// Notes that the offsets of the variable at `position` have changed.

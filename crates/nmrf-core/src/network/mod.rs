@@ -108,10 +108,9 @@ impl Network {
     /// Adds `scores` to the unary scores of `variable`.
     #[inline]
     pub fn add_unary(&mut self, variable: usize, scores: impl IntoIterator<Item = Weight>) {
-        self.unary_mut(variable)
-            .iter_mut()
-            .zip(scores)
-            .for_each(|(own, score)| *own = sum(*own, score));
+        for (total, score) in self.unary_mut(variable).iter_mut().zip(scores) {
+            *total = sum(*total, score);
+        }
     }
 
     /// Moves the best unary score of `variable` into the constant.
@@ -177,8 +176,8 @@ impl Network {
         let domains = variables.iter().map(|&variable| self.domains()[variable]).collect();
         let mut part =
             Self::new(self.graph.extract(domains, factors, |variable| index[variable]), 0);
-        for (own, &variable) in variables.iter().enumerate() {
-            part.unary_mut(own).copy_from_slice(self.unary(variable));
+        for (position, &variable) in variables.iter().enumerate() {
+            part.unary_mut(position).copy_from_slice(self.unary(variable));
         }
         part
     }

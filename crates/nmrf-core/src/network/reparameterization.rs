@@ -9,6 +9,8 @@ use crate::{Incidence, Log, Marginalizer, Slot, Weight};
 
 /// Tables that would have to be copied to take their shifts may always grow to this many entries in all.
 const FREE_EXPANSION: usize = 1 << 20;
+/// A table of a higher order is expanded to at most this many entries for each tick of a visit to it.
+const LARGEST_GROWTH: usize = 8;
 /// The shifts of a tuple add up to no more than this either way, so that a residual never overflows.
 const LARGEST_TOTAL: Weight = 1 << 59;
 /// Factors of up to this many variables share one limit on their shifts, which saves a division.
@@ -206,7 +208,7 @@ impl Reparameterization {
             let size = view.size(self.network.domains());
             if uses[table] == 1 && view.table.as_dense().is_some() {
                 self.apply(factor, table, least, &mut totals);
-            } else if size <= room {
+            } else if size <= room && self.is_worth_expanding(factor, size) {
                 room -= size;
                 let table = self.network.graph.unshare(factor);
                 self.apply(factor, table, least, &mut totals);
@@ -224,6 +226,12 @@ impl Reparameterization {
             self.network.normalize_unary(variable);
         }
         self.network
+    }
+
+    /// Pairs are, since they shrink as states go. A clause would only become slow to visit.
+    fn is_worth_expanding(&self, factor: usize, size: usize) -> bool {
+        self.network.graph.scope(factor).len() == 2
+            || size <= LARGEST_GROWTH * self.network.factor_work(factor)
     }
 
     fn forbid_dropped_shifts(&mut self) {
@@ -250,7 +258,9 @@ impl Reparameterization {
         log: Option<&mut Log>,
     ) -> Network {
         let mut index = vec![0; self.network.variable_count()];
-        variables.iter().enumerate().for_each(|(own, &variable)| index[variable] = own);
+        for (position, &variable) in variables.iter().enumerate() {
+            index[variable] = position;
+        }
         let mut part = Self::new(self.network.extract(variables, factors.iter().copied(), &index));
         part.network.constant = self.network.constant;
         part.shifts = factors
@@ -280,11 +290,9 @@ impl Reparameterization {
 
     fn give_back(&mut self, factor: usize) {
         for position in 0..self.network.graph.scope(factor).len() {
-            let (own, variable) = (
-                self.position_shifts(factor, position),
-                self.network.graph.scope(factor)[position],
-            );
-            self.network.add_unary(variable, self.shifts[own].iter().copied());
+            let variable = self.network.graph.scope(factor)[position];
+            let shifts = self.position_shifts(factor, position);
+            self.network.add_unary(variable, self.shifts[shifts].iter().copied());
         }
     }
 }

@@ -301,7 +301,10 @@ impl<T: Score> TableView<'_, T> {
 
 /// The number of tuples over `scope`, or `usize::MAX` if there are more.
 pub fn table_size(domains: &[usize], scope: &[usize]) -> usize {
-    scope.iter().fold(1, |size, &variable| size.saturating_mul(domains[variable]))
+    // Stopping at the overflow keeps this quick on the longest scopes.
+    let size =
+        scope.iter().try_fold(1_usize, |size, &variable| size.checked_mul(domains[variable]));
+    size.unwrap_or(usize::MAX)
 }
 
 /// Steps `tuple` to its successor in table order. After the last one it is all zeros, and this is false.

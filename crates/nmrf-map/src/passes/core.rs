@@ -19,6 +19,8 @@ use crate::Job;
 
 /// The sweeps that break the ties which sequential ascent leaves.
 const SPREADS: usize = 2;
+/// A factor on more variables is a hub, too: it joins a core only if it loses itself.
+const LONGEST_SCOPE: usize = 32;
 
 pub(super) struct CoreSolver {
     /// Best outside the core, and the last solution of the core inside it.
@@ -165,7 +167,8 @@ pub fn surroundings<'a>(
 ) -> impl Iterator<Item = usize> + use<'a> {
     let slots = state.incidence.of(seed);
     let slots = if slots.len() > meter.tuning().hub_factors { &[] } else { slots };
-    slots.iter().flat_map(|slot| state.network.graph.scope(slot.factor())).copied()
+    let scopes = slots.iter().map(|slot| state.network.graph.scope(slot.factor()));
+    scopes.filter(|scope| scope.len() <= LONGEST_SCOPE).flatten().copied()
 }
 
 /// Moves what the factors that leave the core know into it, and returns the factors inside it.

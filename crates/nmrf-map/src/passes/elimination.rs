@@ -9,6 +9,9 @@ use crate::{Job, Next, Technique};
 const PAGING: f64 = 8.0;
 const CACHED: f64 = 4e6;
 
+/// A hub has this many times the factors of an average variable.
+const HUB_DEGREE: usize = 64;
+
 const TOO_WIDE: Next = Next::Declined("no order of elimination is cheap enough");
 
 /// Eliminates a network that has an [`early_order`].
@@ -54,7 +57,7 @@ pub(crate) fn eliminate(job: &mut Job, order: &[usize], meter: &mut Meter<'_>) {
 }
 
 /// An order whose elimination costs no more than a few sweeps, for a network with few factors
-/// of a high order. Such are Bayesian networks, which are often narrow, and loose for ascent.
+/// of a high order, such as a Bayesian network, or with a hub. Both are often narrow, and loose for ascent.
 pub fn early_order<'p>(
     planner: &'p mut Planner,
     network: &Network,
@@ -62,7 +65,8 @@ pub fn early_order<'p>(
 ) -> Option<&'p [usize]> {
     let factors = network.graph.factor_count();
     let slots = network.graph.slot_variables().len();
-    if factors > 2 * network.variable_count() || 2 * slots < 5 * factors {
+    let has_high_orders = factors <= 2 * network.variable_count() && 2 * slots >= 5 * factors;
+    if !has_high_orders && !has_hub(network) {
         return None;
     }
     let effort = meter.tuning().early_elimination_passes * network.work() as u64;
@@ -71,6 +75,18 @@ pub fn early_order<'p>(
     }
     // No better order would repay the search for it.
     planner.best().filter(|plan| is_affordable(plan, effort, meter)).map(|plan| &plan.order[..])
+}
+
+fn has_hub(network: &Network) -> bool {
+    let slots = network.graph.slot_variables();
+    let mut degrees = vec![0; network.variable_count()];
+    for &variable in slots {
+        degrees[variable] += 1;
+    }
+    degrees
+        .into_iter()
+        .max()
+        .is_some_and(|most| most * network.variable_count() > HUB_DEGREE * slots.len())
 }
 
 /// Looks for better plans with a fraction of `effort`, and returns an order whose elimination

@@ -6,18 +6,22 @@
 //!
 //! # Complexity
 //!
-//! A sweep reads each pairwise table once, and a table of arity `k` `k - 1` times.
+//! A sweep reads each pairwise table once, and a table of arity `k` `k - 1` times. A long factor that
+//! lists few tuples, such as a clause, is read once, through its [`Diagram`](nmrf_core::Diagram).
 //!
 //! # References
 //!
 //! Kolmogorov, "A new look at reweighted message passing".
 
 mod decode;
+mod long;
 mod revise;
 
 use nmrf_core::{
     FORBIDDEN, Log, Meter, Network, Reparameterization, Stopped, Weight, is_forbidden,
 };
+
+use long::LongFactors;
 
 /// A proof needs all shifts of a sweep that drops states. So while one is logged, states are dropped
 /// only if the last sweep found one in this many hopeless, or if they are this far below the bound.
@@ -27,6 +31,7 @@ const WORTH_LOGGING: (usize, Weight) = (4, -(1 << 57));
 #[derive(Clone, Debug)]
 pub struct DualAscent {
     state: Reparameterization,
+    long: LongFactors,
     /// The least and the greatest variable of each factor.
     ends: Vec<[u32; 2]>,
     /// The direction of the next sweep.
@@ -53,6 +58,7 @@ impl DualAscent {
         let visit_work = 1 + 3 * network.work() / (2 * network.variable_count().max(1));
         let ends = (0..network.graph.factor_count()).map(ends).collect();
         Self {
+            long: LongFactors::new(&network),
             state: Reparameterization::new(network),
             ends,
             forward: true,
@@ -72,8 +78,8 @@ impl DualAscent {
 
     /// Moves the log to the meter, and returns the shifts that it still lacks to show the bound.
     pub fn hand_over_log(&mut self, meter: &mut Meter<'_>) -> Log {
-        if let Some((own, log)) = self.state.log().zip(meter.log()) {
-            log.append(std::mem::take(own));
+        if let Some((moves, log)) = self.state.log().zip(meter.log()) {
+            log.append(std::mem::take(moves));
         }
         self.state.pending_shifts()
     }
@@ -131,8 +137,15 @@ impl DualAscent {
     }
 
     /// Moves what `factor` knows about the variable at `position` into that variable.
-    pub fn collect_slot(&mut self, factor: usize, position: usize) {
-        self.state.collect(factor, position);
+    ///
+    /// Returns the ticks that this took beyond those of an average visit.
+    #[inline]
+    pub fn collect_slot(&mut self, factor: usize, position: usize) -> usize {
+        let Some(diagram) = self.long.diagram(factor) else {
+            self.state.collect(factor, position);
+            return 0;
+        };
+        self.state.collect_through(diagram, factor, position)
     }
 
     fn begin_sweep(&mut self) {
@@ -158,7 +171,7 @@ impl DualAscent {
         for index in 0..self.state.incidence.of(variable).len() {
             let slot = self.state.incidence.of(variable)[index];
             if wanted(self.ends[slot.factor()]) {
-                self.state.collect(slot.factor(), slot.position());
+                meter.count(self.collect_slot(slot.factor(), slot.position()));
             }
         }
         let network = &mut self.state.network;
@@ -194,6 +207,9 @@ impl DualAscent {
             let slot = self.state.incidence.of(variable)[index];
             if wanted(self.ends[slot.factor()]) {
                 self.state.distribute(slot.factor(), slot.position(), &self.shares);
+                if let Some(diagram) = self.long.diagram(slot.factor()) {
+                    diagram.invalidate(slot.position());
+                }
             }
         }
     }

@@ -23,14 +23,21 @@ impl DualAscent {
         // What the variable has given to the constant is the same for all its states.
         let shifted: Weight = starts.iter().map(|start| state.shifts[start + live]).sum();
         let given = old[live] - shifted - state.network.unary(variable)[live];
-        for (own, score) in state.network.unary_mut(variable).iter_mut().enumerate() {
-            if is_forbidden(new[own]) {
+        for (index, score) in state.network.unary_mut(variable).iter_mut().enumerate() {
+            if is_forbidden(new[index]) {
                 *score = FORBIDDEN;
-            } else if is_forbidden(old[own]) {
-                starts.iter().for_each(|start| state.shifts[start + own] = 0);
-                *score = new[own] - given;
+            } else if is_forbidden(old[index]) {
+                for start in &starts {
+                    state.shifts[start + index] = 0;
+                }
+                *score = new[index] - given;
             } else if !is_forbidden(*score) {
-                *score += new[own] - old[own];
+                *score += new[index] - old[index];
+            }
+        }
+        for slot in state.incidence.of(variable) {
+            if let Some(diagram) = self.long.diagram(slot.factor()) {
+                diagram.invalidate(slot.position());
             }
         }
         self.primed = false;

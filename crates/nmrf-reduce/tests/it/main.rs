@@ -1,5 +1,6 @@
 //! Each reduction alone, with its lift, against enumeration.
 
+mod growth;
 mod junction;
 
 use nmrf_core::{Budget, FORBIDDEN, Goal, Meter, Network, Weight};
@@ -55,8 +56,8 @@ fn dropping_dominated_states() {
 fn merging_factors() {
     check(
         |network| network.graph.factor_count(),
-        |mut network, _, _| {
-            nmrf_reduce::merge_factors(&mut network, None);
+        |mut network, _, meter| {
+            _ = nmrf_reduce::merge_factors(&mut network, meter);
             network
         },
     );

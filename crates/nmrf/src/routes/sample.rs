@@ -1,7 +1,7 @@
 //! A small piece of a network, whose NMRF usually shows at once that the whole one's is not perfect.
 
 use nmrf_compile::solver::Nmrf;
-use nmrf_core::{Incidence, Meter, Network, TableView, table_size};
+use nmrf_core::{Incidence, Meter, Network};
 use nmrf_graph::recognize_metered;
 
 use super::perfect::{PRUNING, is_sparse, only_forbids};
@@ -27,11 +27,14 @@ impl Sample {
         let mut index = vec![usize::MAX; whole.variable_count()];
         variables.iter().enumerate().for_each(|(own, &variable)| index[variable] = own);
         let factors_of = |variable| incidence.of(variable).iter().map(|slot| slot.factor());
-        let inside = |factor| {
-            whole.graph.scope(factor).iter().filter(|&&own| index[own] != usize::MAX).count()
-        };
-        let is_whole = |factor| inside(factor) == whole.graph.scope(factor).len();
-        let hides_edges = |own| inside(own) > 1 && !is_whole(own) && only_forbids(whole, own);
+        // Counted from the sample's side, as a scope may be far longer than the sample.
+        let mut inside = vec![0_u32; whole.graph.factor_count()];
+        for factor in variables.iter().flat_map(|&variable| factors_of(variable)) {
+            inside[factor] += 1;
+        }
+        let is_whole = |factor: usize| inside[factor] as usize == whole.graph.scope(factor).len();
+        let hides_edges =
+            |factor: usize| inside[factor] > 1 && !is_whole(factor) && only_forbids(whole, factor);
         Self {
             is_enclosed: variables.iter().map(|&own| factors_of(own).all(is_whole)).collect(),
             has_all_edges: variables.iter().map(|&own| !factors_of(own).any(hides_edges)).collect(),
@@ -65,9 +68,13 @@ impl Sample {
 
 fn ball(network: &Network, incidence: &Incidence) -> (Vec<usize>, Vec<usize>) {
     let graph = &network.graph;
-    let size = |&factor: &usize| match graph.factor(factor).table {
-        TableView::Sparse { tuples, .. } => tuples.len(),
-        _ => table_size(graph.domains(), graph.scope(factor)).min(1 << 30),
+    let size = |&index: &usize| {
+        let factor = graph.factor(index);
+        if factor.table.as_dense().is_some() || factor.table.as_potts().is_some() {
+            factor.size(graph.domains()).min(1 << 30)
+        } else {
+            factor.listing_size(graph.domains()) * factor.scope.len()
+        }
     };
     let entries = graph.stored_entries().max(graph.slot_variables().len());
     let mut room = (entries / 16).clamp(ENTRIES[0], ENTRIES[1]);

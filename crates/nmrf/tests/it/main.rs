@@ -4,6 +4,7 @@ mod effort;
 mod enumeration;
 mod faults;
 mod fuzz;
+mod growth;
 mod marginals;
 mod methods;
 mod proofs;
