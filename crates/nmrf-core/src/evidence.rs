@@ -26,7 +26,7 @@ pub enum EvidenceError {
 /// The observed state of some variables of a model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Evidence {
-    observed: BTreeMap<usize, usize>,
+    pub(crate) observed: BTreeMap<usize, usize>,
 }
 
 impl Evidence {
@@ -80,6 +80,17 @@ impl Evidence {
         };
         let variable = model.variable_label(variable);
         Err(EvidenceError::UnknownState { variable, name: state.to_owned(), states })
+    }
+
+    /// Whether this is evidence for `model`, which solvers require. Call it on evidence that was deserialised.
+    ///
+    /// # Errors
+    /// If the model lacks an observed variable or state.
+    pub fn check(&self, model: &Model) -> Result<(), EvidenceError> {
+        for (variable, state) in self.iter() {
+            model.check_state(variable, state)?;
+        }
+        Ok(())
     }
 
     /// Withdraws the observation of `variable`, and returns the state that it had.

@@ -17,6 +17,8 @@ mod pool;
 mod precision;
 mod route;
 pub mod semiring;
+#[cfg(feature = "serde")]
+mod serial;
 mod sum;
 mod table;
 mod tuning;

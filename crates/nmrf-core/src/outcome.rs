@@ -1,11 +1,16 @@
 //! The answer of a solver: its best solution, a bound, and how it got there.
 
+#[cfg(feature = "serde")]
+mod serial;
+
 use std::fmt;
 
 use crate::{RELATIVE_GAP, Route, Stage, StageStatistics, Sum, Tolerance};
 
 /// A value in the user's own terms: exact if all weights were integers.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Number {
     /// A sum of integers.
     Integer(i64),
@@ -34,6 +39,8 @@ impl fmt::Display for Number {
 
 /// What an [`Outcome`] proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Status {
     /// The bound meets the solution's value.
     Optimal,
@@ -71,6 +78,30 @@ pub struct Outcome<S> {
     work: u64,
 }
 
+/// `bound`, raised to `value` if it is below by rounding alone. If it is further below, says so.
+fn covering(
+    value: Option<Number>,
+    bound: Option<Number>,
+    rounding: f64,
+) -> Result<Option<Number>, String> {
+    let Some(value) = value else { return Ok(bound) };
+    let bound = bound.ok_or("an infeasible problem has a solution")?;
+    let (is_sound, raised) = match (value, bound) {
+        (Number::Integer(value), Number::Integer(whole)) => (value <= whole, bound),
+        _ => {
+            // The two sides were converted to floats separately.
+            let (value, bound) = (value.to_f64(), bound.to_f64());
+            let slack = RELATIVE_GAP * value.abs().max(1.0) + rounding;
+            (value - bound <= slack, Number::Real(bound.max(value)))
+        }
+    };
+    if is_sound {
+        Ok(Some(raised))
+    } else {
+        Err(format!("unsound bound: {bound} is below {value}"))
+    }
+}
+
 impl<S> Outcome<S> {
     /// The outcome with this best solution and its value, and this upper bound; a bound of `None`
     /// states that there is no solution. `rounding` is what the fixed-point weights may overstate.
@@ -83,23 +114,8 @@ impl<S> Outcome<S> {
         rounding: f64,
         route: Route,
     ) -> Self {
-        let bound = match (&best, bound) {
-            (None, bound) => bound,
-            (Some(_), None) => panic!("an infeasible problem has a solution"),
-            (Some((_, Number::Integer(value))), Some(Number::Integer(bound))) => {
-                assert!(*value <= bound, "unsound bound: {bound} is below {value}");
-                Some(Number::Integer(bound))
-            }
-            (Some((_, value)), Some(bound)) => {
-                let (value, bound) = (value.to_f64(), bound.to_f64());
-                assert!(
-                    value - bound <= RELATIVE_GAP * value.abs().max(1.0) + rounding,
-                    "unsound bound: {bound} is below {value}"
-                );
-                // The two sides were converted to floats separately.
-                Some(Number::Real(bound.max(value)))
-            }
-        };
+        let value = best.as_ref().map(|&(_, value)| value);
+        let bound = covering(value, bound, rounding).unwrap_or_else(|fault| panic!("{fault}"));
         let tolerance = Tolerance::default();
         Self { best, bound, rounding, value_rest: 0.0, bound_rest: 0.0, tolerance, route, work: 0 }
     }

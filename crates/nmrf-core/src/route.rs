@@ -5,6 +5,8 @@ use std::borrow::Cow;
 /// A stage of a solver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum Stage {
     /// Exact reductions made the problem smaller.
     Simplify,
@@ -17,6 +19,7 @@ pub enum Stage {
     /// Roof duality fixed some variables.
     RoofDuality,
     /// Variable elimination.
+    #[cfg_attr(feature = "serde", serde(rename = "dp"))]
     DynamicProgramming,
     /// Sequential dual ascent.
     DualAscent,
@@ -29,10 +32,13 @@ pub enum Stage {
     /// Branch and bound.
     Search,
     /// A model was compiled and solved as a stable set.
+    #[cfg_attr(feature = "serde", serde(rename = "mwss"))]
     StableSet,
     /// The clique LP.
+    #[cfg_attr(feature = "serde", serde(rename = "lp"))]
     LinearProgram,
     /// The Lovász theta function.
+    #[cfg_attr(feature = "serde", serde(rename = "sdp"))]
     SemidefiniteProgram,
     /// Message passing on the cliques of a graph.
     MessagePassing,
@@ -73,6 +79,7 @@ impl Stage {
 /// What one technique did in a run, summed over all the parts of the problem that it was given.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StageStatistics {
     /// The name of its row in the solver's table.
     pub name: Cow<'static, str>,
@@ -92,6 +99,7 @@ pub struct StageStatistics {
 
 /// The stages that did work, each once, in the order in which they first did, and the statistics of the run.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Route {
     stages: Vec<Stage>,
     statistics: Vec<StageStatistics>,

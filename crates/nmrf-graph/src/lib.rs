@@ -17,6 +17,8 @@ mod lists;
 mod operations;
 mod paths;
 pub mod polynomial;
+#[cfg(feature = "serde")]
+mod serial;
 
 pub use berge::{CheckError, Perfection, Reason, Rule, Step, recognize, recognize_metered};
 // The searches of the other crates share these. They are no part of the documented interface.

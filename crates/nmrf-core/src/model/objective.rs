@@ -6,6 +6,8 @@ use crate::Number;
 
 /// Whether a larger or a smaller value is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Sense {
     /// Larger is better.
     Max,
@@ -33,6 +35,8 @@ impl Sense {
 /// assert_eq!(cents.display(Number::Integer(-150)).to_string(), "1.50");
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Objective {
     /// The value is the score: the natural log of the product of all factors.
     #[default]

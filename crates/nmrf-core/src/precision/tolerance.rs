@@ -24,7 +24,9 @@ const EXCUSED: f64 = 1e-5;
 /// taken from a sample, the stake counts for no more than ten times the largest of 1, `|value|` and the
 /// least difference that was seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tolerance {
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::infinity_as_none"))]
     pub(super) grain: f64,
     pub(super) variables: f64,
     /// The least and the largest difference that were seen.

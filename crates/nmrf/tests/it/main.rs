@@ -11,6 +11,8 @@ mod proofs;
 mod queries;
 mod ranking;
 mod reuse;
+#[cfg(feature = "serde")]
+mod serial;
 mod time_limit;
 mod tractable;
 mod units;
