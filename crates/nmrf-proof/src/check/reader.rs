@@ -30,7 +30,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn reject<T>(&self, reason: impl Into<String>) -> Checked<T> {
-        Err(CheckError::Invalid { line: self.line, reason: reason.into() })
+        // An empty file has no line to blame but its first.
+        Err(CheckError::Invalid { line: self.line.max(1), reason: reason.into() })
     }
 
     #[inline]

@@ -396,6 +396,7 @@ fn a_proof_reads_the_same_however_it_was_saved() {
 #[test]
 fn lines_are_counted_alike_whatever_ends_them() {
     let model = triangle();
+    assert_eq!(run(&model, "").unwrap_err().to_string(), "line 1: expected `nmrf-proof`");
     let text = proof(&model, 2, ";eliminate 7");
     for end in ["\n", "\r\n", "\r"] {
         let saved = text.replace('\n', end);
