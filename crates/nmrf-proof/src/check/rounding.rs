@@ -111,6 +111,12 @@ pub fn round(
     Ok((problem, Rounding { exponent, is_exact, error, underflow, lowest, left_out }))
 }
 
+/// The error of the finest scale that keeps every assignment which scores `value` or more.
+pub fn finest_error(model: &Model, value: f64) -> f64 {
+    let spans = spans(model, f64::INFINITY, value).expect("the model has been rounded");
+    error_at(exponent(model, &spans), model)
+}
+
 /// Each factor is rounded up by less than one.
 fn error_at(exponent: i32, model: &Model) -> f64 {
     model.factor_count() as f64 * power_of_two(-exponent)

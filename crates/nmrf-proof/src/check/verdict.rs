@@ -4,7 +4,7 @@ use nmrf_core::{Model, Number, Outcome, Route, Status, Tolerance};
 
 use super::head::{Claim, Solution};
 use super::reader::{Checked, Reader};
-use super::rounding::{Rounding, power_of_two};
+use super::rounding::{Rounding, finest_error, power_of_two};
 use super::score::{HOPELESS, Score};
 
 /// Holds the `claim` against the `bound` that the steps gave.
@@ -60,9 +60,6 @@ fn bound_above_cutoff(
 }
 
 /// The one place where a bound becomes an outcome, whose own rule then gives the status.
-///
-/// A proof can make its scale coarse by keeping penalties that no better solution could afford. That
-/// earns it nothing, as the tolerance is the model's own and limits what rounding excuses.
 fn outcome(
     solution: Option<Solution>,
     bound: Option<Score>,
@@ -77,17 +74,28 @@ fn outcome(
         let bound = bound.map(|bound| Number::Integer(bound >> rounding.exponent));
         return Outcome::new(best, bound, 0.0, route);
     }
+    let error = match &solution {
+        Some(solution) => excused_error(solution.value, model, rounding, tolerance),
+        None => rounding.error,
+    };
     let best = solution.map(|Solution { states, .. }| {
         let score = model.fine_score(&states);
         (states, score)
     });
-    Outcome::of_reals(
-        best,
-        bound.map(|bound| rounding.bound(bound)),
-        rounding.error,
-        tolerance,
-        route,
-    )
+    Outcome::of_reals(best, bound.map(|bound| rounding.bound(bound)), error, tolerance, route)
+}
+
+/// How much of a gap above `value` may be put down to rounding.
+///
+/// A proof can make its scale coarse by keeping penalties that no better solution could afford. That
+/// earns it nothing: where a solver would start again without them, their absence sets the scale that counts.
+fn excused_error(value: f64, model: &Model, rounding: &Rounding, tolerance: Tolerance) -> f64 {
+    if !tolerance.is_coarse(value, rounding.error) {
+        return rounding.error;
+    }
+    // Solvers do not start again to gain only four bits.
+    let finest = finest_error(model, value);
+    if rounding.error > 16.0 * finest { finest } else { rounding.error }
 }
 
 /// Only a sum with entries that were left out can be a fraction, or too large for a float.

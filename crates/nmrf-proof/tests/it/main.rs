@@ -2,6 +2,7 @@
 
 use std::io::BufReader;
 
+use nmrf_core::Tolerance;
 use nmrf_proof::{Budget, CheckError, Evidence, Model, Number, Outcome, Status, Table, check};
 
 /// The score of one at the scale of these proofs.
@@ -299,6 +300,18 @@ fn keeping_a_huge_penalty_does_not_make_a_worse_solution_optimal() {
         assert!(stepless(&model, "1e6", &[0, 0]).unwrap_err().contains("does not meet"));
         assert_eq!(stepless(&model, "1e6", &[1, 0]).unwrap().status(), Status::Optimal);
     }
+}
+
+#[test]
+fn a_needless_rounding_excuses_no_gap() {
+    let mut tables = vec![[1000.25, 1000.2501], [0.0, -2e12]];
+    tables.extend((8..48).map(|eighths| [0.0, -f64::from(eighths) / 8.0]));
+    let model = separate(&tables);
+    let outcome = stepless(&model, "inf", &[0; 42]).unwrap();
+    // Had the model needed this scale, the gap would count as closed.
+    let gap = outcome.bound().unwrap().to_f64() - 1000.25;
+    assert!(gap <= Tolerance::of_model(&model).allowed_gap(1000.25, 42.0 * 2_f64.powi(-13)));
+    assert_eq!(outcome.status(), Status::Feasible);
 }
 
 #[test]
