@@ -18,8 +18,8 @@ impl Open {
     pub fn new(given: &Network, meter: &mut Meter<'_>) -> Result<Self, Stopped> {
         pass(&given.graph, meter)?;
         let mut whole = given.clone();
-        merge_factors(&mut whole, meter)?;
-        // A stop only leaves more states open.
+        // A stop only leaves factors apart and states open. It is the next long pass that gives up.
+        _ = merge_factors(&mut whole, meter);
         _ = propagate_zeros(&mut whole, meter);
 
         pass(&whole.graph, meter)?;
@@ -28,7 +28,7 @@ impl Open {
         let mut network = restrict(whole.clone(), &mut Lift::default(), None);
 
         pass(&network.graph, meter)?;
-        merge_factors(&mut network, meter)?;
+        _ = merge_factors(&mut network, meter);
         Ok(Self { network, variables, whole })
     }
 
