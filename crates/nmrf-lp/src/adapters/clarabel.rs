@@ -166,7 +166,6 @@ impl Adapter for Clarabel {
         if budget.remaining().is_some_and(|left| (left.as_nanos() as f64) < least_ticks(dense)) {
             budget.admit_step(least_ticks(*sparse))?;
         }
-        drop(sparse);
 
         let costs: Vec<f64> = data.objective.iter().map(|cost| -cost).collect();
         let (matrix, sides, watched) = (cone.matrix(columns), cone.sides.clone(), budget.clone());

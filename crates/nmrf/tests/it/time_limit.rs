@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use nmrf::graph::{self, Class, Graph, ModuleTree, Perfection, algo, families, polynomial};
 use nmrf::mwss::{self, Method};
+use nmrf::report::{Findings, MapReport, MarginalsReport};
 use nmrf::{
     Budget, EdgeWeights, Evidence, Grid, GridSolver, LabelDistance, MarginalMethod, Matching,
     Model, Options, Solver, Table, Unit, Weights, compile, io, message, sdp,
@@ -70,6 +71,24 @@ fn calls_on_models() {
             _ = starts_once(|budget| solver.solve(budget));
         }
     }
+}
+
+#[test]
+fn reports() {
+    let rng = &mut Rng::with_seed(5);
+    let (model, options) = (&bayesian_network(rng, 12, 3), &Options::default());
+    let mut evidence = Evidence::new();
+    evidence.observe(model, 11, 0).unwrap();
+    let evidence = &evidence;
+    _ = starts_once(|budget| MapReport::best(model, evidence, options, budget));
+    _ = starts_once(|budget| MapReport::with_proof(model, evidence, options, budget));
+    _ = starts_once(|budget| MapReport::top(model, evidence, 20, options, budget));
+    _ = starts_once(|budget| {
+        MapReport::by_stable_set(model, evidence, &Default::default(), budget)
+    });
+    _ = starts_once(|budget| MarginalsReport::new(model, evidence, &Default::default(), budget));
+    let hurried = nmrf::map(model, evidence, options, &spent());
+    _ = starts_once(|budget| Findings::new(model, evidence, &hurried, Duration::ZERO, budget));
 }
 
 #[test]
