@@ -47,6 +47,31 @@ impl Input {
     }
 }
 
+/// Where the variables of a block begin in the `scope` of a result, and the entries of a block.
+fn block_of(domains: &[usize], scope: &[usize]) -> (usize, usize) {
+    let (mut split, mut block) = (scope.len(), 1);
+    while split > 0 && (split == scope.len() || block * domains[scope[split - 1]] <= BLOCK) {
+        split -= 1;
+        block *= domains[scope[split]];
+    }
+    (split, block)
+}
+
+/// About how many numbers a bucket holds for the inputs that it reads as patterns, if it sums `variable`
+/// out of tables over `inputs`, for one over `scope`, and then distributes.
+pub(crate) fn pattern_entries<'a>(
+    domains: &[usize],
+    variable: usize,
+    inputs: impl Iterator<Item = &'a [usize]>,
+    scope: &[usize],
+) -> f64 {
+    let (split, block) = block_of(domains, scope);
+    let inner = &scope[split..];
+    let patterns = inputs
+        .filter(|input| !input.ends_with(inner) && input.iter().any(|other| inner.contains(other)));
+    patterns.count() as f64 * block as f64 * (2 * domains[variable] + 1) as f64
+}
+
 #[derive(Default)]
 pub(crate) struct Bucket<S: Semiring = MaxSum> {
     arch: Arch,
@@ -272,11 +297,7 @@ impl<S: Semiring> Bucket<S> {
         scope: &[usize],
     ) -> usize {
         let domains = graph.domains();
-        let (mut split, mut block) = (scope.len(), 1);
-        while split > 0 && (split == scope.len() || block * domains[scope[split - 1]] <= BLOCK) {
-            split -= 1;
-            block *= domains[scope[split]];
-        }
+        let (split, block) = block_of(domains, scope);
         self.outer.clear();
         self.outer.extend(scope[..split].iter().map(|&outer| domains[outer]));
         self.counter.clear();

@@ -235,7 +235,9 @@ fn value_of<S>(ranked: &Outcome<S>) -> Sum {
 
 fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {
     let mut assignment = reference.to_vec();
-    changes.iter().for_each(|&(variable, state)| assignment[variable as usize] = state as usize);
+    for &(variable, state) in changes {
+        assignment[variable as usize] = state as usize;
+    }
     assignment
 }
 

@@ -5,7 +5,7 @@ use pulp::Arch;
 use super::{FORBIDDEN, Network, sum};
 use crate::{
     Bracket, Evidence, FactorGraph, Goal, Model, Outcome, Rebased, Rounding, Route, Scale,
-    Tolerance, Weight,
+    TableView, Tolerance, Weight,
 };
 
 /// The bits that the total of all scores may take. The rest is headroom for reparameterisation.
@@ -74,8 +74,7 @@ impl Network {
         let total = total_magnitude(model, &spans);
         let scale = Scale::fitting(total, BITS);
         let integral = scale.exponent() > 0
-            && (0..source.table_count())
-                .all(|table| spans[table].is_integral(source.stored(table)));
+            && (0..source.table_count()).all(|table| spans[table].is_integral(source.table(table)));
 
         let mut network = Self::new(FactorGraph::new(model.domains().to_vec()), 0);
         network.graph.reserve(
@@ -109,7 +108,9 @@ impl Network {
                 None => network.constant = sum(network.constant, scores[0]),
             }
         }
-        evidence.iter().for_each(|(variable, state)| network.fix(variable, state));
+        for (variable, state) in evidence.iter() {
+            network.fix(variable, state);
+        }
 
         let tolerance = if integral { Tolerance::default() } else { Tolerance::of_model(model) };
         let rounding = Rounding::new(scale, integral, source.factor_count(), tolerance);
@@ -211,7 +212,7 @@ fn total_magnitude(model: &Model, spans: &[Span]) -> f64 {
 fn spans(model: &Model, least: f64, arch: Arch) -> (Vec<Span>, f64) {
     let source = model.graph();
     let mut spans: Vec<Span> = (0..source.table_count())
-        .map(|table| Span::of(source.stored(table), f64::MIN, arch))
+        .map(|table| Span::of(source.table(table), f64::MIN, arch))
         .collect();
     // A table that allows nothing leaves no finite ceiling to measure losses from.
     if least.is_finite() && spans.iter().all(|span| span.best.is_finite()) {
@@ -221,7 +222,7 @@ fn spans(model: &Model, least: f64, arch: Arch) -> (Vec<Span>, f64) {
         // The margin covers the error of these sums.
         let loss = (ceiling - least).max(0.0) + 1e-6 * size;
         for (table, span) in spans.iter_mut().enumerate() {
-            *span = Span::of(source.stored(table), span.best - loss, arch);
+            *span = Span::of(source.table(table), span.best - loss, arch);
         }
         return (spans, loss);
     }
@@ -235,7 +236,7 @@ fn round_up(score: f64, per_unit: f64) -> Weight {
 
 impl Span {
     /// The span of the entries that are at least `least`. With none, both ends are negative infinity.
-    fn of(entries: &[f64], least: f64, arch: Arch) -> Self {
+    fn of(table: TableView<'_, f64>, least: f64, arch: Arch) -> Self {
         const LANES: usize = 8;
         let widen = |best: &mut f64, worst: &mut f64, entry: f64| {
             let allowed = if entry >= least { entry } else { f64::INFINITY };
@@ -243,6 +244,10 @@ impl Span {
             *worst = if allowed < *worst { allowed } else { *worst };
         };
         let (mut best, mut worst) = (f64::NEG_INFINITY, f64::INFINITY);
+        let Some(entries) = table.as_dense() else {
+            table.scores().for_each(|entry| widen(&mut best, &mut worst, entry));
+            return Self { best, worst: worst.min(best) };
+        };
         let (chunks, rest) = entries.as_chunks::<LANES>();
         if !chunks.is_empty() {
             let (mut bests, mut worsts) = ([best; LANES], [worst; LANES]);
@@ -267,10 +272,10 @@ impl Span {
         if self.best.is_finite() { self.best.abs().max(self.worst.abs()) } else { 0.0 }
     }
 
-    fn is_integral(self, entries: &[f64]) -> bool {
-        entries
-            .iter()
-            .all(|&entry| entry < self.worst || entry.is_infinite() || entry == entry as i64 as f64)
+    fn is_integral(self, table: TableView<'_, f64>) -> bool {
+        table
+            .scores()
+            .all(|entry| entry < self.worst || entry.is_infinite() || entry == entry as i64 as f64)
     }
 
     /// Appends how far below the best each entry is.

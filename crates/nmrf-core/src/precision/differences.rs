@@ -1,11 +1,11 @@
 //! Finds the finest scale at which the scores of a problem differ.
 
 use super::Tolerance;
-use crate::Model;
+use crate::{Model, accurate_sum};
 
-/// Sorted differences belong to one *level* until one is this many times the last.
-const LEVEL_STEP: f64 = 32.0;
-/// A level with no more than one in this many of the differences is a tail of negligible terms.
+/// Sorted differences belong to one *level* until one is this many times the last. A *band* is that wide.
+const BAND: f64 = 1024.0;
+/// A level whose fullest band has no more than one in this many of the differences is a tail of negligible terms.
 const RAREST_LEVEL: usize = 16;
 /// Differences between differences count if they make the grain this many times finer. Less may be chance.
 const LEAST_GAIN: f64 = 1024.0;
@@ -24,13 +24,23 @@ struct Difference {
     noise: f64,
 }
 
+impl Difference {
+    fn new(terms: &[f64; 4]) -> Self {
+        let noise = 2.0 * f64::EPSILON * terms.iter().map(|term| term.abs()).sum::<f64>();
+        Self { size: accurate_sum(*terms).abs(), noise }
+    }
+}
+
 /// A sample of the differences between scores that compete, from which their *grain* follows.
 ///
-/// Penalties and ordinary scores form separate levels of size, and the grain is the lower quartile of
-/// the lowest level that is not rare. If small scores were added onto penalties, all differences are
+/// Penalties and ordinary scores form separate levels of size, and the grain is typical of the lowest
+/// level that is not rare. If small scores were added onto penalties, all differences are
 /// large, but lie in tight clusters: then the grain is found in the same way among the spaces between them.
 #[derive(Clone, Debug, Default)]
-pub struct Differences(Vec<Difference>);
+pub struct Differences {
+    /// The terms of each, filled up with zeros.
+    sums: Vec<[f64; 4]>,
+}
 
 impl Differences {
     /// The positions of at most `most` of `count` items, spread evenly but with no period.
@@ -43,12 +53,13 @@ impl Differences {
         })
     }
 
-    /// Notes the sum of `terms`, which is a difference between scores, unless one is forbidden.
+    /// Notes the sum of up to four `terms`, which is a difference between scores, unless one is forbidden.
     pub fn add<const N: usize>(&mut self, terms: [f64; N]) {
-        let size = crate::accurate_sum(terms).abs();
-        let noise = 2.0 * f64::EPSILON * terms.iter().map(|term| term.abs()).sum::<f64>();
-        if size.is_finite() && size > 0.0 {
-            self.0.push(Difference { size, noise });
+        let size = accurate_sum(terms);
+        if size.is_finite() && size != 0.0 {
+            let mut padded = [0.0; 4];
+            padded[..N].copy_from_slice(&terms);
+            self.sums.push(padded);
         }
     }
 
@@ -87,47 +98,112 @@ impl Differences {
 
     /// The tolerance of a problem on this many variables.
     pub fn tolerance(self, variables: usize) -> Tolerance {
-        let largest = self.0.iter().map(|difference| difference.size).max_by(f64::total_cmp);
-        let mut sizes = distinct(self.0);
+        let mut all = Vec::from_iter(self.sums.iter().map(Difference::new));
+        let largest = all.iter().map(|difference| difference.size).max_by(f64::total_cmp);
+        let sizes = distinct(all.clone());
         let mut grain = lowest_level(&sizes).or(largest).unwrap_or(f64::INFINITY);
         let least = sizes.first().map_or(0.0, |difference| difference.size);
-        // Spaces shrink as the sample grows, which this makes up for.
-        let mut crowding = 1.0;
-        for _ in 0..DEPTH {
-            crowding *= sizes.len() as f64;
-            let spaces = sizes.windows(2).map(|pair| Difference {
-                size: pair[1].size - pair[0].size,
-                noise: pair[0].noise + pair[1].noise,
-            });
-            sizes = distinct(spaces.collect());
-            if let Some(space) = lowest_level(&sizes)
-                && LEAST_GAIN * crowding * space < grain
-            {
-                grain = crowding * space;
-            }
+        share_noise(&mut all);
+        if grain_of_spaces(all.clone(), grain) < grain {
+            self.add_decimal_noise(&mut all);
+            grain = grain_of_spaces(all, grain);
         }
-        Tolerance {
-            grain,
-            variables: variables.max(1) as f64,
-            least,
-            largest: largest.unwrap_or(0.0),
-            ..Tolerance::default()
+        let (variables, largest) = (variables.max(1) as f64, largest.unwrap_or(0.0));
+        Tolerance { grain, variables, least, largest, ..Tolerance::default() }
+    }
+
+    /// Clusters also come of equal differences between numbers that were rounded for a file.
+    fn add_decimal_noise(&self, differences: &mut [Difference]) {
+        let digits =
+            self.sums.iter().flatten().map(|&term| decimal_form(term).0).max().unwrap_or(0);
+        let half_digit = |&term: &f64| 0.499 * 10_f64.powi(decimal_form(term).1 + 1 - digits);
+        for (difference, terms) in differences.iter_mut().zip(&self.sums) {
+            let noise = terms.iter().filter(|&&term| term != 0.0).map(half_digit).sum();
+            difference.noise = difference.noise.max(noise);
         }
     }
 }
 
-/// In ascending order, without those that only noise tells from zero or from the one before.
-fn distinct(mut differences: Vec<Difference>) -> Vec<Difference> {
+/// Where most differences are of nearly equal terms, any term may have been through a few roundings at that size.
+fn share_noise(differences: &mut [Difference]) {
+    let mut shares =
+        Vec::from_iter(differences.iter().map(|difference| difference.noise / difference.size));
+    shares.sort_unstable_by(f64::total_cmp);
+    if let Some(&share) = shares.get(shares.len() / 2)
+        && share > 8.0 * f64::EPSILON
+    {
+        for difference in differences {
+            difference.noise = difference.noise.max(2.0 * share * difference.size);
+        }
+    }
+}
+
+/// The significant digits of the shortest decimal that reads as `number`, and the power of ten of the first.
+fn decimal_form(number: f64) -> (i32, i32) {
+    let text = format!("{number:e}");
+    let (digits, power) = text.split_once('e').expect("a finite number has an exponent");
+    let count = digits.bytes().filter(u8::is_ascii_digit).count();
+    (count as i32, power.parse().expect("an exponent is an integer"))
+}
+
+/// The grain of the spaces between `differences`, if that is much finer than `grain`, which it is otherwise.
+fn grain_of_spaces(mut differences: Vec<Difference>, mut grain: f64) -> f64 {
+    differences.retain(|difference| BAND * difference.size >= grain);
+    let mut sorted = distinct(differences);
+    // Spaces shrink as the sample grows, which this makes up for.
+    let mut crowding = 1.0;
+    for _ in 0..DEPTH {
+        crowding *= sorted.len() as f64;
+        let spaces = sorted.windows(2).map(|pair| Difference {
+            size: pair[1].size - pair[0].size,
+            noise: pair[0].noise + pair[1].noise,
+        });
+        sorted = ascending(spaces.collect());
+        if let Some(space) = lowest_level(&sorted)
+            && LEAST_GAIN * crowding * space < grain
+        {
+            grain = crowding * space;
+        }
+        sorted = distinct(sorted);
+    }
+    grain
+}
+
+/// In ascending order, without those that only noise tells from zero.
+fn ascending(mut differences: Vec<Difference>) -> Vec<Difference> {
     differences.retain(|difference| difference.size > difference.noise);
     differences.sort_unstable_by_key(|difference| difference.size.to_bits());
+    differences
+}
+
+/// Like [`ascending`], and without those that only noise tells from the one before.
+fn distinct(differences: Vec<Difference>) -> Vec<Difference> {
+    let mut differences = ascending(differences);
     differences.dedup_by(|next, kept| next.size - kept.size <= next.noise + kept.noise);
     differences
 }
 
+/// The lower quartile of the fullest band of the lowest level that is not rare.
 fn lowest_level(sorted: &[Difference]) -> Option<f64> {
-    let mut levels = sorted.chunk_by(|lower, higher| higher.size <= LEVEL_STEP * lower.size);
-    let level = levels.find(|level| RAREST_LEVEL * level.len() > sorted.len()).unwrap_or(sorted);
-    level.get(level.len() / 4).map(|difference| difference.size)
+    let levels = sorted.chunk_by(|lower, higher| higher.size <= BAND * lower.size);
+    let mut bands = levels.map(fullest_band);
+    let band = bands.find(|band| RAREST_LEVEL * band.len() > sorted.len());
+    let band = band.unwrap_or_else(|| fullest_band(sorted));
+    band.get(band.len() / 4).map(|difference| difference.size)
+}
+
+/// Weights that fall off exponentially, as those of an image do, make a level with a long thin tail.
+fn fullest_band(sorted: &[Difference]) -> &[Difference] {
+    let (mut fullest, mut start) = (0..0, 0);
+    for (last, difference) in sorted.iter().enumerate() {
+        while BAND * sorted[start].size < difference.size {
+            start += 1;
+        }
+        if last + 1 - start > fullest.len() {
+            fullest = start..last + 1;
+        }
+    }
+    &sorted[fullest]
 }
 
 impl Tolerance {
@@ -227,5 +303,41 @@ mod tests {
         let tenths = (1..40).flat_map(|count| [0.1 * f64::from(count), f64::from(count) / 10.0]);
         assert!(grain(tenths.chain([1e-13, 1e-40])) > 0.5);
         assert_eq!(grain([]), f64::INFINITY);
+
+        let mut rng = fastrand::Rng::with_seed(2);
+        for steepness in [10.0, 30.0, 100.0, 300.0, 700.0] {
+            let weights = Vec::from_iter((0..300).map(|_| (-steepness * rng.f64().powi(2)).exp()));
+            assert!(grain(weights.into_iter().chain((0..80).map(|_| rng.f64()))) > 1e-3);
+        }
+    }
+
+    #[test]
+    fn the_roundings_of_a_logarithm_are_no_grain() {
+        for seed in 0..50 {
+            let (mut rng, mut differences) =
+                (fastrand::Rng::with_seed(seed), Differences::default());
+            for _ in 0..150 {
+                let factor = 0.5 + rng.f64();
+                let table =
+                    [0.007, -0.007, -0.007, 0.007_f64].map(|score| (score.exp() * factor).ln());
+                differences.add_losses(table.into_iter(), 4);
+                differences.add_interactions(&table, 2, 2);
+            }
+            assert!(differences.tolerance(1).grain() > 0.01, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn digits_that_a_file_left_out_are_no_grain() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for decimals in 5..17 {
+            let printed = |number: f64| format!("{number:.decimals$e}").parse::<f64>().unwrap();
+            let mut differences = Differences::default();
+            for _ in 0..200 {
+                let (offset, coupling) = (3.0 * rng.f64(), 0.1 * std::f64::consts::PI);
+                differences.add([printed(offset + coupling), -printed(offset - coupling)]);
+            }
+            assert!(differences.tolerance(1).grain() > 0.5, "{decimals} decimals");
+        }
     }
 }

@@ -131,9 +131,9 @@ fn propagate(
 fn check_memory(model: &Model, budget: &Budget) -> Result<(), BeliefError> {
     let linked = model.graph().factors().filter(|factor| factor.scope.len() > 1);
     let states = linked.flat_map(|factor| factor.scope).map(|&variable| model.domains()[variable]);
-    // A message is held as logarithms and as probabilities. As much as the model is a working copy.
-    let bytes = (2 * size_of::<f64>() * states.sum::<usize>()).saturating_sub(model.bytes());
-    if bytes <= budget.memory() { Ok(()) } else { Err(BeliefError::Memory { bytes }) }
+    // A message is held as logarithms and as probabilities. The first mebibyte is not worth a refusal.
+    let bytes = 2 * size_of::<f64>() * states.sum::<usize>();
+    if bytes <= budget.memory().max(1 << 20) { Ok(()) } else { Err(BeliefError::Memory { bytes }) }
 }
 
 /// Moves an estimate to the nearest value that the sum over `exp(log_count)` assignments can have.

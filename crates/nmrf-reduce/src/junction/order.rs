@@ -11,6 +11,8 @@ const TUPLES_PER_TICK: f64 = 12.0;
 const HOPELESS: f64 = 4096.0;
 /// A part of this many variables is tried first, so that a huge wide model is given up quickly.
 const PROBE: usize = 1 << 13;
+/// A variable in more factors than this is a hub.
+const HUB: usize = 256;
 
 /// The best tree that is found. It may need more than `room` entries, or a little over `limit` tuples.
 pub(super) fn best_tree(
@@ -42,9 +44,22 @@ pub(super) fn best_tree(
     {
         work = planner.best().map_or(work, |plan| plan.work.min(work));
     }
-    let greedy = planner
-        .best()
-        .and_then(|plan| tree(&Vec::from_iter(plan.order.iter().map(|&at| core[at]))));
+    let mut order = match planner.best() {
+        Some(plan) => Vec::from_iter(plan.order.iter().map(|&at| core[at])),
+        None => return swept,
+    };
+    let mut greedy = tree(&order);
+    // If a hub goes before its last neighbours, each of its many messages is copied out over their states.
+    let is_hub = |variable: &usize| incidence.of(*variable).len() > HUB;
+    if !order.is_sorted_by_key(is_hub) {
+        order.sort_by_key(is_hub);
+        if let (Some(planned), Some(late)) = (&greedy, tree(&order))
+            && 1.5 * late.entries() < planned.entries()
+            && late.work < 2.0 * planned.work
+        {
+            greedy = Some(late);
+        }
+    }
     let cost = |tree: &Tree| (tree.entries().max(room), tree.work);
     [greedy, swept].into_iter().flatten().reduce(|a, b| if cost(&b) < cost(&a) { b } else { a })
 }

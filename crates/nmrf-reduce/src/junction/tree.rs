@@ -2,6 +2,8 @@
 
 use nmrf_core::{FactorGraph, table_size};
 
+use crate::bucket::pattern_entries;
+
 const END: u32 = u32::MAX;
 
 #[derive(Debug)]
@@ -49,10 +51,13 @@ impl Tree {
                 received += table_size(domains, tree.tables.scope(table)) as f64;
             }
             tree.work += tree.push(&mut scope, &rank) * domains[variable] as f64;
-            tree.scratch = tree.scratch.max(received);
             if tree.work > most_work {
                 return None;
             }
+            let inputs = tree.bucket(variable).map(|table| tree.tables.scope(table));
+            let message = tree.tables.scope(tree.tables.factor_count() - 1);
+            let patterns = pattern_entries(domains, variable, inputs, message);
+            tree.scratch = tree.scratch.max(received + patterns);
         }
         Some(Self { order, ..tree })
     }

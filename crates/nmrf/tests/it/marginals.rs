@@ -226,3 +226,15 @@ fn narrow_models_with_hubs_take_linear_work() {
         assert!(large <= 12 * small, "{small} and {large} ticks with {hubs} hubs");
     }
 }
+
+#[test]
+fn a_tree_of_hubs_needs_no_more_memory_than_its_messages() {
+    let mut model = nmrf_testkit::families::blank([3; 2000]);
+    for pair in (0..4).flat_map(|hub| (hub + 1..2000).map(move |leaf| [hub, leaf])) {
+        model.add_factor(&pair, nmrf::Table::potts(nmrf::Unit::Cost, 0.0, 0.5)).unwrap();
+    }
+    // Each leaf has four tables of 9 entries, and a message of 81 that is held twice.
+    let budget = Budget::default().with_memory_limit(2000 * 210 * size_of::<f64>());
+    let found = nmrf::marginals(&model, &Evidence::new(), &MarginalMethod::Exact.into(), &budget);
+    assert!(found.unwrap().is_exact());
+}
