@@ -66,20 +66,24 @@ impl Differences {
     /// Notes how far the runner-up, and about `most` more of `scores`, are below the best of them.
     pub fn add_losses(&mut self, scores: impl Iterator<Item = f64> + Clone, most: usize) {
         let (mut best, mut second, mut count) = (f64::NEG_INFINITY, f64::NEG_INFINITY, 0_usize);
-        scores.clone().for_each(|score| {
+        for score in scores.clone() {
             count += 1;
             if score > best {
                 (best, second) = (score, best);
             } else if score < best && score > second {
                 second = score;
             }
-        });
+        }
         if count > most {
             self.add([best, -second]);
         }
         for position in Self::positions(count, most) {
-            if let Some(score) = scores.clone().nth(position) {
-                self.add([best, -score]);
+            let Some(score) = scores.clone().nth(position) else { continue };
+            self.add([best, -score]);
+            // A huge best entry may be out of reach, and its last digit would hide how the others differ.
+            if best.abs() > BAND * second.abs() && second - score < BAND * f64::EPSILON * best.abs()
+            {
+                self.add([second, -score]);
             }
         }
     }
@@ -296,6 +300,13 @@ mod tests {
                 assert!((0.01..500.0).contains(&grain), "{grain} for {sizes:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_huge_entry_does_not_hide_how_the_others_differ() {
+        let mut differences = Differences::default();
+        differences.add_losses([1e280, -1.0, -3.0, -4.0].into_iter(), 4);
+        assert_eq!(differences.tolerance(1).grain(), 2.0);
     }
 
     #[test]
