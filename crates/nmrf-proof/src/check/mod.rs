@@ -23,6 +23,7 @@ mod buckets;
 mod cuts;
 mod graph;
 mod head;
+mod pairs;
 pub(crate) mod problem;
 pub(crate) mod reader;
 mod reduce;

@@ -1,11 +1,13 @@
 //! The steps that make a problem smaller. They need a problem without shifts, make no score positive,
 //! and never raise the total. So only part 1 of the invariant needs a reason.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
+use super::pairs::SparsePair;
 use super::problem::Problem;
 use super::reader::{Checked, Reader};
-use super::score::{FORBIDDEN, LOWEST, Score, highest, sums, vectorized};
+use super::score::{FORBIDDEN, LOWEST, Score, add, highest, sums, vectorized};
 use super::table::{Factor, SMALL, project, stride};
 
 /// The gain of a state that some factor always forbids. All other factors cannot make up for it.
@@ -58,10 +60,21 @@ impl Problem {
                 bucket.push(factor);
             }
         }
-        bucket.push(Factor::dense(vec![variable], self.unaries[variable].clone()));
+        let unary = self.unaries[variable].clone();
         self.unaries[variable].fill(FORBIDDEN);
         self.unaries[variable][0] = 0;
 
+        if let ([factor], &[neighbor]) = (&bucket[..], &neighbors[..])
+            && let Some(pair) = SparsePair::new(factor, neighbor)
+        {
+            reader.tick(factor.table.scores.len() + unary.len() + self.domains[neighbor])?;
+            self.push(Factor::dense(
+                neighbors,
+                best_of_rows(&pair, self.domains[neighbor], &unary),
+            ));
+            return Ok(());
+        }
+        bucket.push(Factor::dense(vec![variable], unary));
         if neighbors.len() > 1 {
             for &neighbor in &neighbors {
                 self.incidence[neighbor].push(self.factors.len());
@@ -97,13 +110,21 @@ impl Problem {
                 }
                 continue;
             }
+            if let Some(pair) = SparsePair::new(factor, variable) {
+                let columns = &self.unaries[pair.column_variable];
+                reader.tick(factor.table.scores.len() + columns.len() + states.len())?;
+                add_sparse_gains(&pair, columns, rival, states, &mut gains);
+                continue;
+            }
             let table = reader.briefly(|reader| factor.dense_table(&self.domains, reader))?;
             let contexts = self.live_contexts(factor, variable);
             reader.tick(contexts.len() * states.len())?;
             let stride = stride(&factor.scope, variable, &self.domains);
-            let with_rival = &table.scores[rival * stride..];
-            for (gain, state) in gains.iter_mut().zip(states) {
-                *gain += largest_gain(&table.scores[state * stride..], with_rival, &contexts);
+            let entry =
+                |state: usize, context: i64| table.scores[state * stride + context as usize];
+            for (gain, &state) in gains.iter_mut().zip(states) {
+                let entries = contexts.iter().map(|&at| [entry(state, at), entry(rival, at)]);
+                *gain += largest_gain(entries);
             }
         }
         reader.require(gains.iter().all(|&gain| gain <= 0), "a state is not dominated")?;
@@ -201,13 +222,41 @@ fn kept_states(unary: &[Score], is_compact: bool) -> Vec<usize> {
     }
 }
 
-/// The most that an allowed entry `with_state` has over that `with_rival`, in any of the `contexts`.
-fn largest_gain(with_state: &[Score], with_rival: &[Score], contexts: &[i64]) -> i128 {
+/// For each of so many `rows`, the best sum of an entry and the score of its column in `unary`.
+fn best_of_rows(pair: &SparsePair, rows: usize, unary: &[Score]) -> Vec<Score> {
+    let mut best_first = Vec::from_iter(0..unary.len());
+    best_first.sort_by_key(|&column| Reverse(unary[column]));
+    let mut bests = Vec::with_capacity(rows);
+    for row in 0..rows {
+        let columns = pair.candidates(row, &best_first);
+        bests.push(highest(columns.map(|column| add(pair.entry(row, column), unary[column]))));
+    }
+    bests
+}
+
+/// Adds to `gains` the most that each of `states` has over `rival`, in any column that is alive in `unary`.
+fn add_sparse_gains(
+    pair: &SparsePair,
+    unary: &[Score],
+    rival: usize,
+    states: &[usize],
+    gains: &mut [i128],
+) {
+    let mut worst_for_rival = Vec::from_iter(live_states(unary));
+    worst_for_rival.sort_by_cached_key(|&column| pair.entry(rival, column));
+    for (gain, &state) in gains.iter_mut().zip(states) {
+        let columns = pair.candidates(state, &worst_for_rival);
+        let alive = columns.filter(|&column| unary[column] != FORBIDDEN);
+        *gain += largest_gain(alive.map(|at| [pair.entry(state, at), pair.entry(rival, at)]));
+    }
+}
+
+/// The most that the allowed entry of a state has over that of its rival, among these pairs of them.
+fn largest_gain(entries: impl Iterator<Item = [Score; 2]>) -> i128 {
     let mut largest = Score::MIN;
-    for &context in contexts {
-        let entry = with_state[context as usize];
-        if entry >= LOWEST {
-            largest = largest.max(entry - with_rival[context as usize]);
+    for [with_state, with_rival] in entries {
+        if with_state >= LOWEST {
+            largest = largest.max(with_state - with_rival);
         }
     }
     if largest == Score::MIN { NEVER } else { largest.into() }
