@@ -47,11 +47,22 @@ impl Graph {
 
     /// The graph whose edges are this one's [non-edges](Self::non_edge_count).
     pub fn complement(&self) -> Self {
+        self.complement_while(|_| true)
+    }
+
+    /// `goes_on` is told the work of each row. Once it says no, the rows stay empty and the graph is of no use.
+    fn complement_while(&self, mut goes_on: impl FnMut(usize) -> bool) -> Self {
         let all = BitSet::full(self.vertex_count());
         let mut others = all.clone();
         Self::from_rows(self.vertex_count(), |vertex, row| {
+            if !goes_on(self.vertex_count()) {
+                return;
+            }
             others.copy_from_slice(&all);
-            self.neighbors(vertex).chain([vertex]).for_each(|near| others.discard(near));
+            others.discard(vertex);
+            for neighbor in self.neighbors(vertex) {
+                others.discard(neighbor);
+            }
             row.extend(others.members().map(|other| other as u32));
         })
     }
@@ -136,10 +147,11 @@ impl Graph {
     /// The complement, unless it is too large for the meter's budget.
     pub(crate) fn complement_within(&self, meter: &mut Meter) -> Result<Self, Stopped> {
         // Eight bytes an edge, and as much again while the rows grow.
-        if self.non_edge_count() > meter.budget().memory() / 16 {
+        if self.non_edge_count() > meter.room() / 16 {
             return Err(Stopped);
         }
-        meter.tick(self.work() + 2 * self.non_edge_count())?;
-        Ok(self.complement())
+        let complement = self.complement_while(|work| meter.tick(work).is_ok());
+        meter.tick(0)?;
+        Ok(complement)
     }
 }

@@ -10,6 +10,7 @@ use crate::{BitMatrix, BitSet, Bits};
 /// The edge `v2 v3`, the vertex `v5` that sees neither end, and a way round on each side.
 pub(super) fn five_hole(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -> Found {
     for (v2, v3) in arcs(graph).filter(|(u, v)| u < v) {
+        meter.tick(graph.width())?;
         for v5 in complement.seeing_all([v2, v3]).members() {
             meter.tick(graph.work())?;
             let [firsts, fourths] = ends(graph, complement, [v2, v3, v5]);
@@ -73,6 +74,7 @@ pub(super) fn t2(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -
 /// to `v6` with no interior vertex that sees `v1`, `v2` or all of `X`.
 pub(super) fn t3(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -> Found {
     for (v1, v2) in arcs(graph) {
+        meter.tick(graph.width())?;
         let far = complement.seeing_all([v1, v2]);
         for v5 in far.members() {
             meter.tick(graph.width())?;

@@ -287,10 +287,12 @@ impl<S: Rule> Messages<S> {
     }
 
     /// Gives each variable of `order` in turn its best state, and tells its factors so.
-    pub fn decode(mut self, order: &[usize]) -> Option<Vec<usize>> {
+    pub fn decode(mut self, order: &[usize], meter: &mut Meter<'_>) -> Option<Vec<usize>> {
         let mut assignment = vec![0; order.len()];
         for &variable in order {
-            self.receive(variable, usize::MAX);
+            let longest = if meter.is_stopped() { LONGEST_LATE_SCOPE } else { usize::MAX };
+            let work = self.receive(variable, longest);
+            meter.count(work);
             let states = 0..self.unaries[variable].len();
             let best = states.rev().max_by(|&a, &b| self.sums[a].total_cmp(&self.sums[b]))?;
             if self.sums[best] == NEVER {

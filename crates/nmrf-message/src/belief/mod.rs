@@ -193,6 +193,7 @@ pub fn max_product(
         keep_within_bounds(&mut max_marginals, model, 0.0);
     }
     let order = Forest::new(messages.graph()).order;
-    let assignment = messages.decode(&order).filter(|states| model.score(states).is_finite());
+    let assignment =
+        messages.decode(&order, meter).filter(|states| model.score(states).is_finite());
     Ok(MaxBeliefs { max_marginals, assignment, convergence })
 }
