@@ -116,6 +116,8 @@ impl WithSimd for Convert<'_> {
 
 /// Takes the natural logarithms of finite numbers that are not negative, without branches or tables.
 ///
+/// Proofs of version 1 hold for exactly these bits, so it cannot change.
+///
 /// With `x = 2^k (1 + f)` and `s = f / (2 + f)`, it is `k ln 2 + 2 artanh s`, summed so that the
 /// largest term, `f`, is exact. Each step has its own loop, so that their long latencies overlap.
 #[inline(always)]

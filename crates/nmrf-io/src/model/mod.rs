@@ -1,4 +1,6 @@
 //! Models, evidence and results.
+//!
+//! Proofs of version 1 name factors by their position, so no reader may change the order in which it adds them.
 
 mod beside;
 mod bif;
