@@ -18,6 +18,7 @@ mod proof_args;
 mod samples;
 mod signals;
 mod solve_args;
+mod stats_args;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

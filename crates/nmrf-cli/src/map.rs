@@ -16,6 +16,7 @@ use crate::paths;
 use crate::proof_args::ProofArgs;
 use crate::samples::{Samples, write_results};
 use crate::solve_args::{Session, SolveArgs};
+use crate::stats_args::StatsArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,6 +37,8 @@ pub struct Args {
     method: MethodArgs,
     #[command(flatten)]
     solve: SolveArgs,
+    #[command(flatten)]
+    stats: StatsArgs,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
@@ -69,6 +72,7 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
             Some(answer) => answer?,
             None => (MapReport::unanswered(&model, evidence, args.top.is_some()), None),
         };
+        report.shows_statistics = args.stats.is_wanted;
         report.seconds = Some(seconds);
         samples.print(out, index, &report);
         if is_skipped && keeps_starts {

@@ -49,6 +49,6 @@ pub(crate) fn admit(
     each: usize,
     meter: &Meter<'_>,
 ) -> Result<(), CompileError> {
-    let (bytes, limit) = (count.saturating_mul(each), meter.budget().memory());
+    let (bytes, limit) = (count.saturating_mul(each), meter.room());
     if bytes <= limit { Ok(()) } else { Err(CompileError::TooLarge { what, count, bytes, limit }) }
 }

@@ -3,6 +3,7 @@
 mod binary;
 mod builder;
 mod compiled;
+mod conflicts;
 mod edges;
 mod error;
 mod factorize;
@@ -36,7 +37,8 @@ pub mod solver {
     #[doc(no_inline)]
     pub use nmrf_core::{Bracket, Goal, Network, Quantization, Scale, Weight};
 
-    pub use crate::binary::{BinaryNetwork, Conflicts, Cut, Persistency, Thresholds};
+    pub use crate::binary::{BinaryNetwork, Cut, Persistency, Thresholds};
+    pub use crate::conflicts::Conflicts;
     pub use crate::matching::MatchingModel;
     pub use crate::nmrf::Nmrf;
     pub use crate::prune::Pruning;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::Stopped;
@@ -54,6 +54,7 @@ pub struct Budget {
     interrupt: Interrupt,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     ticks: u64,
+    longest_stride: Option<Arc<AtomicU64>>,
     tuning: Option<Arc<Tuning>>,
 }
 
@@ -77,6 +78,7 @@ impl Default for Budget {
             interrupt: Interrupt::default(),
             progress: None,
             ticks: u64::MAX,
+            longest_stride: None,
             tuning: None,
         }
     }
@@ -164,6 +166,19 @@ impl Budget {
     #[must_use]
     pub fn with_tick_limit(self, ticks: u64) -> Self {
         Self { ticks, ..self }
+    }
+
+    /// Raises `longest` to the most ticks that any meter counts between two looks at the budget.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_stride_gauge(self, longest: Arc<AtomicU64>) -> Self {
+        Self { longest_stride: Some(longest), ..self }
+    }
+
+    pub(crate) fn note_stride(&self, ticks: u64) {
+        if let Some(longest) = &self.longest_stride {
+            longest.fetch_max(ticks, Ordering::Relaxed);
+        }
     }
 
     /// Has solvers divide their effort by other constants. No answer depends on them.

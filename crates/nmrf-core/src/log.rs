@@ -113,7 +113,10 @@ pub struct CycleLink {
 
 /// Lines of a proof. Each is a [`Step`] and some integers, and has its line break in front.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Log(Vec<u8>);
+pub struct Log {
+    text: Vec<u8>,
+    lacks_steps: bool,
+}
 
 /// The steps. Each writes one line.
 impl Log {
@@ -295,8 +298,8 @@ impl Log {
     /// Starts a line.
     #[inline]
     fn step(&mut self, step: Step) -> &mut Self {
-        self.0.push(b'\n');
-        self.0.extend_from_slice(step.keyword().as_bytes());
+        self.text.push(b'\n');
+        self.text.extend_from_slice(step.keyword().as_bytes());
         self
     }
 
@@ -304,8 +307,8 @@ impl Log {
     fn numbers(&mut self, numbers: impl IntoIterator<Item = Weight>) -> &mut Self {
         let mut buffer = itoa::Buffer::new();
         for number in numbers {
-            self.0.push(b' ');
-            self.0.extend_from_slice(buffer.format(number).as_bytes());
+            self.text.push(b' ');
+            self.text.extend_from_slice(buffer.format(number).as_bytes());
         }
         self
     }
@@ -326,33 +329,44 @@ impl Log {
         self.indices([side.inside.into(), side.first, side.last])
     }
 
+    /// Stands for the steps of a technique that wrote none.
+    pub fn missing() -> Self {
+        Self { text: Vec::new(), lacks_steps: true }
+    }
+
+    /// Whether no part of it is [`missing`](Self::missing).
+    pub fn is_whole(&self) -> bool {
+        !self.lacks_steps
+    }
+
     /// Adds the lines of `other`.
     pub fn append(&mut self, other: Self) -> &mut Self {
-        if self.0.is_empty() {
-            *self = other;
+        self.lacks_steps |= other.lacks_steps;
+        if self.text.is_empty() {
+            self.text = other.text;
         } else {
-            self.0.extend_from_slice(&other.0);
+            self.text.extend_from_slice(&other.text);
         }
         self
     }
 
     /// Adds the lines of `other` that lie between two of its [`size`](Self::size)s.
     pub fn copy(&mut self, other: &Self, range: std::ops::Range<usize>) {
-        self.0.extend_from_slice(&other.0[range]);
+        self.text.extend_from_slice(&other.text[range]);
     }
 
     /// The bytes written so far.
     pub fn size(&self) -> usize {
-        self.0.len()
+        self.text.len()
     }
 
     /// Forgets what was written since the log had this [`size`](Self::size).
     pub fn rewind(&mut self, size: usize) {
-        self.0.truncate(size);
+        self.text.truncate(size);
     }
 
     /// The text.
     pub fn as_bytes(&self) -> &[u8] {
-        &self.0
+        &self.text
     }
 }

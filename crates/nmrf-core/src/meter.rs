@@ -35,6 +35,7 @@ pub struct Meter<'a> {
     /// Where the current task pauses, to be resumed.
     turn_end: u64,
     next_check: u64,
+    last_check: u64,
     threads: usize,
     /// Stops the two tasks of a [`join`](Self::join).
     team: Option<Interrupt>,
@@ -64,6 +65,7 @@ impl<'a> Meter<'a> {
             limit: u64::MAX,
             turn_end: u64::MAX,
             next_check: 0,
+            last_check: 0,
             threads: budget.threads(),
             team: None,
             memory: Account::new(budget.memory()),
@@ -126,6 +128,18 @@ impl<'a> Meter<'a> {
         self.until(self.turn_end.min(self.work.saturating_add(work)), task)
     }
 
+    /// A [`turn`](Self::turn) that lasts for all of `work`, even if the turn around it is over before that.
+    #[doc(hidden)]
+    pub fn whole_turn<T>(&mut self, work: u64, task: impl FnOnce(&mut Self) -> T) -> T {
+        self.until(self.work.saturating_add(work), task)
+    }
+
+    /// The ticks until the turn or the limit on work ends.
+    #[doc(hidden)]
+    pub fn work_left(&self) -> u64 {
+        self.limit.min(self.turn_end).saturating_sub(self.work)
+    }
+
     /// Runs a step that cannot be resumed to its end, even if the [`turn`](Self::turn) is over before that.
     #[doc(hidden)]
     pub fn finishing<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
@@ -160,6 +174,8 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn check(&mut self) -> Result<(), Stopped> {
+        self.budget.note_stride(self.work - self.last_check);
+        self.last_check = self.work;
         let end = self.limit.min(self.turn_end).min(self.budget.tick_limit(self.work));
         if self.work >= end
             || self.budget.is_exhausted()
@@ -198,6 +214,7 @@ impl Meter<'_> {
             limit: u64::MAX,
             turn_end: u64::MAX,
             next_check: 0,
+            last_check: self.work,
             threads: 1,
             team: None,
             memory: self.memory.clone(),
@@ -215,7 +232,10 @@ impl Meter<'_> {
     ) -> (A, B) {
         let crew = self.budget.crew(usize::from(self.threads > 1));
         if crew.helpers() == 0 {
-            return (main(self), side(self));
+            let outer = self.team.take();
+            let results = (main(self), side(self));
+            self.team = outer;
+            return results;
         }
         let outer = self.team.replace(Interrupt::default());
         let mut fork = Self {
@@ -232,6 +252,7 @@ impl Meter<'_> {
         if fork.work > self.work {
             self.books.charged += fork.work - self.work;
             self.work = fork.work;
+            self.last_check = self.last_check.max(fork.last_check);
         }
         self.books.route.follow(fork.books.route);
         results
@@ -309,6 +330,15 @@ impl Meter<'_> {
         self.books.route.row(technique.into()).work += work;
         self.books.technique = outer;
         result
+    }
+
+    /// Books all work that no technique has been charged with to `technique`, as one turn.
+    #[doc(hidden)]
+    pub fn book_rest(&mut self, technique: &'static str) {
+        let row = self.books.route.row(technique.into());
+        row.turns += 1;
+        row.work += self.work - self.books.charged;
+        self.books.charged = self.work;
     }
 
     /// Books a gain to the technique whose turn it is.

@@ -1,7 +1,10 @@
 //! The constants by which solvers divide their effort, each with its reason.
 //!
 //! No answer depends on them, only the time that it takes. A *pass* is one visit to every table of a
-//! network, or to every edge of a graph.
+//! network, or to every edge of a graph. An engine's first share stands in its own bid, and sizes that
+//! follow from a machine word, a cache or a numerical method stand at their code.
+
+use crate::Weight;
 
 macro_rules! tuning {
     ($($(#[$reason:meta])* $name:ident: $type:ty = $default:expr, or $others:expr;)*) => {
@@ -35,8 +38,22 @@ tuning! {
     /// The flow of roof duality may take this many passes over its arcs. One that is slower has found
     /// the couplings stronger than the unary scores, and would fix little.
     roof_passes: u64 = 12, or [0, 1000];
+    /// The ticks that it may take however small the network is.
+    roof_effort: u64 = 1 << 15, or [0];
     /// A reduction that has removed one variable in this many is worth another round of the others.
     restart_fraction: usize = 8, or [1, 1000];
+    /// A model of fewer variables gains nothing by going straight to a cut, or by keeping its messages.
+    fewest_cut_variables: usize = 256, or [0, 0];
+    /// With a proof, a graph's kernel is used if it has lost one vertex in this many.
+    kernel_gain: usize = 16, or [1, 1000];
+    /// The first share of the solver for tables beside the one for graphs, on a model that only forbids pairs.
+    tables_share: f64 = 1.0 / 4.0, or [64.0];
+    /// The same on two states, where it has seldom been seen to win.
+    binary_tables_share: f64 = 1.0 / 32.0, or [64.0];
+    /// For a cut, a table that is not dense is read in full if it has no more live entries than this,
+    threshold_table: usize = 1 << 12, or [4];
+    /// or no more than this many for each state and listed tuple.
+    threshold_growth: usize = 16, or [1];
 
     // Components and blocks.
 
@@ -44,6 +61,35 @@ tuning! {
     early_fold_passes: u64 = 2000, or [4, 64];
     /// Before there is a bound, blocks are folded only if one variable in this many is outside the largest.
     early_fold_fraction: usize = 8, or [1, 1000];
+    /// The shortest turn of a component. Most are solved within it, and so never have to be resumed.
+    component_turn: u64 = 1 << 22, or [1, 256];
+    /// With this many open components for each thread, each thread takes components of its own.
+    components_per_thread: usize = 4, or [1];
+
+    // Relaxations.
+
+    /// Factors or variables are odd, and may be left out, if no more than one in this many is like them.
+    odd_fraction: usize = 8, or [1, 2];
+    /// A factor is long if it has this many times as many tuples as it takes numbers to describe: a
+    /// clause of nine literals or more. It is then never listed.
+    listing_ratio: usize = 16, or [0, 1];
+    /// The passes that comparing all states of the odd variables may take. One with many factors needs about two.
+    trimming_passes: u64 = 4, or [0, 1000];
+    /// The passes that a specialist gets before the passes after it begin as its rival.
+    head_start_passes: u64 = 256, or [0, 1];
+
+    // Simplification.
+
+    /// A table that is shared or not dense is copied to take in another only up to this size.
+    largest_copy: usize = 256, or [0, 4];
+    /// A larger table takes in no more than this many smaller ones, as each costs a pass over it.
+    most_guests: usize = 64, or [1];
+    /// A sparse pair is quicker as a dense one that has no more entries than this for each state and listed tuple.
+    dense_enough: usize = 8, or [0];
+    /// A table that is not dense is examined for a function only up to this size, as each pair takes a search.
+    largest_functional_table: usize = 1 << 12, or [0];
+    /// A variable with more factors than this is not eliminated until they have been merged.
+    longest_bucket: usize = 64, or [2];
 
     // Elimination.
 
@@ -52,6 +98,14 @@ tuning! {
     /// Elimination goes before any search if it takes no more than this many passes, which is what
     /// setting the engines up would.
     late_elimination_passes: u64 = 256, or [0, 0];
+    /// A bucket of more factors than this is added up first, or each of its tuples would visit them all.
+    crowd: usize = 32, or [2];
+    /// An order is worth planning to its end if it takes no more than this many of the planner's turns.
+    planning_horizon: f64 = 4096.0, or [2.0];
+    /// During a search, this share goes to looking for an order that would end it.
+    planning_share: f64 = 1.0 / 16.0, or [4.0];
+    /// A hub has this many times the factors of an average variable. Networks with one are often narrow, and loose for ascent.
+    hub_degree: usize = 64, or [1];
 
     // Dual ascent.
 
@@ -67,4 +121,115 @@ tuning! {
     core_fraction: usize = 3, or [2];
     /// A variable with more factors than this is a hub, whose neighbours have little to do with its trouble.
     hub_factors: usize = 8, or [0, 2];
+    /// The sweeps that break the ties which sequential ascent leaves.
+    spreads: usize = 2, or [0];
+    /// The sweeps before the first solve of a model whose messages are kept. They serve all later ones.
+    kept_sweeps: usize = 20, or [1];
+    /// With kept messages, a variable that still disagrees after this many visits in one solve joins the core.
+    kept_visits: u8 = 24, or [1];
+
+    // The scheduler.
+
+    /// First shares and warm-ups are raised to this power. Structure is a good guide; at 0 all engines start level.
+    belief: f64 = 1.0, or [0.0, 0.0];
+    /// No engine falls below this part of its first share, since a search may end in a leap that nothing foretold.
+    least_share: f64 = 1.0 / 16.0, or [1.0, 0.25];
+    /// A search speeds up towards its end, and needs this many times fewer doublings than its bound foretells.
+    leap: f64 = 2.0, or [1.0];
+    /// Forecasts are rough, so one that is twice as long costs only this many halvings of a share.
+    trust: f64 = 0.5, or [0.0, 4.0];
+    /// An engine that has outrun its own estimate by one doubling is expected to need this many more.
+    overdue: f64 = 8.0, or [0.0];
+    /// Forecasts of more than this many doublings of all the work so far are taken to be alike.
+    horizon: f64 = 20.0, or [2.0];
+    /// Finishing for certain is worth this many times what has been spent on trying: a long search tends to go on.
+    finishing_ratio: u64 = 2, or [1000];
+    /// What a heuristic's share is multiplied by after a turn in which it found nothing.
+    fatigue: f64 = 0.7, or [1.0, 0.1];
+    /// A shorter turn is over before a second thread is of use.
+    least_shared_turn: u64 = 1 << 17, or [0, 0];
+    /// Most searches end within this many ticks, and starting threads would only slow those down.
+    solo_work: u64 = 1 << 21, or [0, 0];
+
+    // Engines for models.
+
+    /// The passes of an engine's first turn on a model.
+    first_turn_passes: u64 = 16, or [1];
+    /// The bound of arc consistency often shows nothing until its search ends, so it keeps its share for these ticks.
+    arc_patience: u64 = 1 << 27, or [0, 0];
+    /// Cuts keep their share for this many passes, after which their bound shows what they can do.
+    cut_patience_passes: u64 = 512, or [0];
+    /// Once the gap is this many times smaller, so much can be dropped that it pays to simplify again.
+    restart_gain: i64 = 8, or [2, 1 << 20];
+    /// The free variables of the first neighbourhood that is solved exactly.
+    first_neighborhood: f64 = 12.0, or [2.0];
+    /// The first share of annealing. It finds most of what it will find in its first turns.
+    annealing_share: f64 = 0.25, or [8.0];
+    /// The same for the search of neighbourhoods.
+    neighborhood_share: f64 = 0.2, or [8.0];
+    /// The share of the search with penalties made hard. It has to solve a whole model to gain anything.
+    hardening_share: f64 = 1.0, or [8.0];
+    /// A turn has time for this many neighbourhoods at least.
+    neighborhoods_per_turn: u64 = 4, or [1];
+    /// An incumbent that pays more penalties than this is too far from one that pays none.
+    most_penalties: Weight = 16, or [1000];
+    /// Mini-buckets that are this many times smaller than the exact ones bound no better than dual ascent.
+    useless_buckets: f64 = 1e6, or [2.0];
+    /// They tend to succeed in a turn that is this many times shorter than exact elimination.
+    nearly_exact_buckets: f64 = 1000.0, or [1.0];
+    /// Arc consistency makes another round only while the last one closed one part in this many of the gap.
+    arc_gain: Weight = 256, or [1];
+    /// The sweeps of the relaxation between two searches for cuts, which then cost about half as much.
+    cut_sweeps: usize = 12, or [2];
+
+    // The k best, and proved states.
+
+    /// Listing a subspace by elimination may always take this many ticks, which is less than a split costs,
+    ranking_effort: u64 = 1 << 18, or [0, 0];
+    /// and this many passes.
+    ranking_passes: u64 = 16, or [0, 0];
+    /// A split of a subspace fixes one variable in this many, and each costs a solve.
+    split_fraction: usize = 8, or [1];
+    /// The sweeps between two looks at the progress of ascent on a subspace.
+    pruning_sweeps: usize = 4, or [1];
+    /// It has stalled when those close less than one part in this many of the gap.
+    pruning_gain: Weight = 32, or [1];
+    /// A solve that tests many states by giving them bonuses may take this many times the usual effort.
+    bonus_patience: u64 = 8, or [1];
+    /// The most such solves for one group of states.
+    bonus_rounds: usize = 32, or [1];
+    /// The most of them that may find a poor assignment, before a sparser group is tried.
+    false_alarms: usize = 4, or [0];
+    /// Fewer states are not worth such a solve.
+    fewest_suspects: usize = 4, or [1];
+    /// The passes that a component gets for its states to be proved. It is an extra, after the budget has run out.
+    proving_passes: u64 = 256, or [1];
+    /// The ticks that it gets however small it is.
+    proving_effort: u64 = 1 << 16, or [0];
+
+    // Engines for graphs.
+
+    /// The shortest turn of an engine on a graph: one that is settled within it needs no other.
+    graph_turn: u64 = 1 << 17, or [16, 1024];
+    /// The bit-parallel search leads if stable sets are expected to have fewer vertices than this.
+    shallow_depth: f64 = 36.0, or [0.0, 0.0];
+    /// The kernel that structions leave is a rival if its largest component has less than this part of the vertices.
+    struction_gain: f64 = 0.6, or [1.0];
+    /// Branch and reduce leaves a kernel of no more vertices to the bit-parallel search.
+    small_kernel: usize = 64, or [0, 4];
+    /// Tabu search starts from another colouring after this many steps for each vertex without a gain,
+    /// since a poor start can hold it for ever.
+    tabu_patience: u64 = 256, or [1];
+    /// The work that the bit-parallel search gets on a vertex's neighbourhood before all engines do.
+    neighborhood_attempt: u64 = 1 << 23, or [0];
+    /// A graph of more vertices outgrows the cache, and is renumbered so that neighbours lie together.
+    cached_vertices: usize = 1 << 16, or [0];
+    /// Each critical set takes a flow, and later ones seldom gain anything.
+    most_flows: usize = 4, or [1];
+    /// The passes over the graph that the flow behind a critical set may take.
+    flow_passes: u64 = 64, or [0];
+    /// Up to this many edges for each vertex, cliques that cover them all stay in the relaxation for good.
+    few_edges: usize = 8, or [0];
+    /// For a clique cover, setting up a complement of more edges cannot be stopped in good time, and gains nothing on a greedy one.
+    most_non_edges: usize = 1 << 21, or [1 << 20];
 }

@@ -1,6 +1,6 @@
 //! Finds the blocks, and the family of each, with the recognisers that the solver uses.
 
-use nmrf_compile::solver::{MatchingModel, Pruning, Thresholds};
+use nmrf_compile::solver::{Conflicts, MatchingModel, Pruning, Thresholds};
 use nmrf_compile::{Form, SignedGraph};
 use nmrf_core::{Meter, Network, Stopped, Weight};
 use nmrf_graph::{Piece, recognize_metered};
@@ -90,7 +90,7 @@ fn classify(network: &Network, block: &mut Block, meter: &mut Meter<'_>) {
             return;
         }
         // Where pairs are only forbidden, every triangle is frustrated, and it is holes that matter.
-        if thresholds.is_binary() && thresholds.binary.conflicts().is_none() {
+        if thresholds.is_binary() && Conflicts::new(network, MOST_EDGES, meter).is_none() {
             telling_signs = Some(signs);
         }
     }

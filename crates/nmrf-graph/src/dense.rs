@@ -8,7 +8,7 @@ impl BitMatrix {
     /// The adjacency matrix, unless a few of its size would not fit in the meter's budget.
     pub(crate) fn within(graph: &Graph, meter: &mut Meter) -> Result<Self, Stopped> {
         let bytes = Self::bytes(graph.vertex_count());
-        if bytes > meter.budget().memory() / 8 {
+        if bytes > meter.room() / 8 {
             return Err(Stopped);
         }
         meter.tick(graph.work() + bytes / 8)?;

@@ -116,7 +116,7 @@ impl Data {
 
     /// Refuses a solve that would take more than the budget's memory.
     pub fn admit(&self, bytes: usize, meter: &Meter<'_>) -> Result<(), LpError> {
-        if bytes <= meter.budget().memory() {
+        if bytes <= meter.room() {
             return Ok(());
         }
         Err(LpError::TooLarge { rows: self.rows.len(), columns: self.columns.len(), bytes })

@@ -55,7 +55,7 @@ pub fn and_or_search(
 ) -> Bracket<Vec<usize>> {
     let mut answer = Bracket::bounded(network.constant.max(goal.cutoff()));
     let Ok(buckets) = MiniBuckets::new(network, order, largest, meter) else { return answer };
-    let mut search = AndOr::new(&buckets, order, meter.budget().memory() / 2 / CACHE_ENTRY_BYTES);
+    let mut search = AndOr::new(&buckets, order, meter.room() / 2 / CACHE_ENTRY_BYTES);
     answer.tighten(&goal, buckets.bound);
     if !goal.is_met_by(answer.bound) {
         search.decode(order);

@@ -9,7 +9,7 @@ use nmrf_compile::solver::{Pruning, Thresholds};
 use nmrf_core::{Bracket, Gain, Goal, Log, Meter, Network, Reparameterization, Stopped, Weight};
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
-use nmrf_search::{Engine, Findings, Listener};
+use nmrf_search::{Engine, Findings, Listener, Outlook};
 
 use crate::Pipeline;
 
@@ -35,6 +35,13 @@ pub enum Next {
     Task(Box<dyn Task>),
 }
 
+impl Next {
+    /// Turns for `engine`, after which there is no further pass.
+    pub fn engine(engine: impl Engine + 'static) -> Self {
+        Self::Task(Box::new(LastTask(engine)))
+    }
+}
+
 /// The part of a pass that takes turns.
 pub trait Task: Send {
     /// Goes on with the work.
@@ -52,6 +59,24 @@ pub trait Task: Send {
     fn take_log(&mut self) -> Log;
 }
 
+struct LastTask<E>(E);
+
+impl<E: Engine> Task for LastTask<E> {
+    fn resume(
+        &mut self,
+        job: &mut Job,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) -> Result<Next, Stopped> {
+        let goes_on = self.0.advance(&mut job.findings, meter, listener);
+        if goes_on && !job.findings.is_settled() { Err(Stopped) } else { Ok(Next::Done) }
+    }
+
+    fn take_log(&mut self) -> Log {
+        self.0.take_log()
+    }
+}
+
 /// Where a job goes after a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -63,6 +88,7 @@ pub enum Step {
     Halt,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a job has one, and it is mostly plain")]
 enum Form {
     Plain(Network),
     /// Scores have been moved, and not yet written into the tables.
@@ -392,8 +418,8 @@ impl Engine for Job {
         !is_over
     }
 
-    fn log_size(&mut self) -> usize {
-        self.log.size()
+    fn outlook(&self) -> Outlook {
+        Outlook { bound: Some(self.bound()), ..Outlook::default() }
     }
 
     fn take_log(&mut self) -> Log {

@@ -4,7 +4,10 @@ mod and_or;
 mod annealing;
 mod consistency;
 mod cutting;
+#[doc(hidden)]
+pub mod engines;
 mod job;
+mod kept;
 mod neighborhood;
 mod options;
 #[doc(hidden)]
@@ -13,6 +16,7 @@ mod pipeline;
 mod progress;
 #[doc(hidden)]
 pub mod ranking;
+mod relaxation;
 mod spins;
 
 pub use and_or::and_or_search;
@@ -21,6 +25,8 @@ pub use consistency::{ArcRules, Narrowing, SoftArcSearch};
 pub use cutting::{CutRules, CutSearch};
 #[doc(hidden)]
 pub use job::{Answer, Job, Next, Run, Step, Task};
+#[doc(hidden)]
+pub use kept::KeptMessages;
 pub use neighborhood::Neighborhoods;
 pub use nmrf_core;
 pub use nmrf_core::{

@@ -31,28 +31,46 @@ const OUTSIDE: usize = usize::MAX;
 #[derive(Debug)]
 pub struct Neighborhoods<'a> {
     network: &'a Network,
+    sampler: Sampler,
+}
+
+impl<'a> Neighborhoods<'a> {
+    /// Prepares to draw from `network`.
+    pub fn new(network: &'a Network) -> Self {
+        Self { network, sampler: Sampler::new(network) }
+    }
+
+    /// Some variables and their network, in which up to `size` are free and the others are fixed as in
+    /// `assignment`. Whatever an assignment of it gains, the whole gains.
+    pub fn draw(&mut self, assignment: &[usize], size: usize) -> (Vec<usize>, Network) {
+        self.sampler.draw(self.network, assignment, size)
+    }
+}
+
+/// [`Neighborhoods`] for an owner of the network, who passes it in each time.
+#[derive(Debug)]
+pub(crate) struct Sampler {
     incidence: Incidence,
     /// Each variable's position in the current neighbourhood.
     index: Vec<usize>,
     rng: fastrand::Rng,
 }
 
-impl<'a> Neighborhoods<'a> {
-    /// Prepares to draw from `network`.
-    pub fn new(network: &'a Network) -> Self {
-        let index = vec![OUTSIDE; network.variable_count()];
+impl Sampler {
+    pub fn new(network: &Network) -> Self {
         Self {
-            network,
             incidence: Incidence::new(&network.graph),
-            index,
+            index: vec![OUTSIDE; network.variable_count()],
             rng: fastrand::Rng::with_seed(0),
         }
     }
 
-    /// Some variables and their network, in which up to `size` are free and the others are fixed as in
-    /// `assignment`. Whatever an assignment of it gains, the whole gains.
-    pub fn draw(&mut self, assignment: &[usize], size: usize) -> (Vec<usize>, Network) {
-        let graph = &self.network.graph;
+    pub fn draw(
+        &mut self,
+        network: &Network,
+        assignment: &[usize],
+        size: usize,
+    ) -> (Vec<usize>, Network) {
         let mut variables = vec![self.rng.usize(..assignment.len())];
         self.index[variables[0]] = 0;
         let (mut free, mut factors) = (0, Vec::new());
@@ -65,25 +83,34 @@ impl<'a> Neighborhoods<'a> {
                 continue;
             }
             variables.swap(place, free);
-            (self.index[variables[place]], self.index[variable]) = (place, free);
+            self.index[variables[place]] = place;
+            self.index[variable] = free;
             for slot in self.incidence.of(variable) {
-                let scope = graph.scope(slot.factor());
-                factors.extend(
-                    scope.iter().all(|&member| self.index[member] >= free).then_some(slot.factor()),
-                );
+                let scope = network.graph.scope(slot.factor());
+                if scope.iter().any(|&member| self.index[member] < free) {
+                    // The factor and its variables have been listed.
+                    continue;
+                }
+                factors.push(slot.factor());
                 for &member in scope {
                     if self.index[member] == OUTSIDE {
                         self.index[member] = variables.len();
                         variables.push(member);
                     }
-                    fringe.extend((self.index[member] > free).then_some(member));
+                    if self.index[member] > free {
+                        fringe.push(member);
+                    }
                 }
             }
             free += 1;
         }
-        let mut part = self.network.extract(&variables, factors, &self.index);
-        (free..variables.len()).for_each(|place| part.fix(place, assignment[variables[place]]));
-        variables.iter().for_each(|&variable| self.index[variable] = OUTSIDE);
+        let mut part = network.extract(&variables, factors, &self.index);
+        for place in free..variables.len() {
+            part.fix(place, assignment[variables[place]]);
+        }
+        for &variable in &variables {
+            self.index[variable] = OUTSIDE;
+        }
         (variables, part)
     }
 }

@@ -18,6 +18,8 @@ pub enum Technique {
     Matching,
     /// Solving a model whose pruned NMRF is perfect as a stable set.
     StableSet,
+    /// Solving a model without the few factors that keep it out of an easier class.
+    Relaxation,
     /// Fixing variables of binary pairwise models by roof duality.
     RoofDuality,
     /// Variable elimination where the width is low.
@@ -34,7 +36,7 @@ pub enum Technique {
     MiniBuckets,
     /// Russian doll enumeration of dense binary models.
     SpinEnumeration,
-    /// Branch and bound with soft arc consistency. It runs all the same if no other search does.
+    /// Branch and bound with soft arc consistency. It runs all the same if cuts are switched off too.
     SoftArcSearch,
 }
 
@@ -46,6 +48,7 @@ impl Technique {
         Self::MinCut,
         Self::Matching,
         Self::StableSet,
+        Self::Relaxation,
         Self::RoofDuality,
         Self::DynamicProgramming,
         Self::DualAscent,

@@ -3,6 +3,7 @@
 use nmrf_core::{Goal, Meter, Network, Quantization, Weight, is_forbidden};
 use nmrf_search::Listener;
 
+use crate::engines::CoreMethod;
 use crate::options::Techniques;
 use crate::progress::Reporter;
 use crate::{Answer, Job, Options, Technique};
@@ -11,13 +12,20 @@ use crate::{Answer, Job, Options, Technique};
 #[derive(Clone, Copy, Debug)]
 pub struct Pipeline {
     pub(crate) run: fn(&mut Job, &mut Meter<'_>, &Listener<'_>),
+    /// The table of engines for hard cores.
+    pub methods: &'static [CoreMethod],
     disabled: Techniques,
+    is_quick: bool,
 }
 
 impl Pipeline {
     /// `run` takes a job through the passes, until it is over or the meter stops.
-    pub fn new(run: fn(&mut Job, &mut Meter<'_>, &Listener<'_>), options: &Options) -> Self {
-        Self { run, disabled: options.disabled }
+    pub fn new(
+        run: fn(&mut Job, &mut Meter<'_>, &Listener<'_>),
+        methods: &'static [CoreMethod],
+        options: &Options,
+    ) -> Self {
+        Self { run, methods, disabled: options.disabled, is_quick: false }
     }
 
     /// Whether `technique` is switched on.
@@ -29,6 +37,15 @@ impl Pipeline {
     #[must_use]
     pub fn without(self, technique: Technique) -> Self {
         Self { disabled: self.disabled.with(technique), ..self }
+    }
+
+    /// The same pipeline, but it gives up on a network that would need dual ascent or a search.
+    pub(crate) fn quick(self) -> Self {
+        Self { is_quick: true, ..self }
+    }
+
+    pub(crate) fn is_quick(&self) -> bool {
+        self.is_quick
     }
 
     /// Solves any network. If the meter stops, the answer has the best that was found.

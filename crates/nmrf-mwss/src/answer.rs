@@ -1,6 +1,6 @@
 //! Between the user's weights and the solvers' fixed point: the goal on the way in, and the answer on the way out.
 
-use nmrf_core::{Bracket, Budget, Goal, Outcome, Progress, Route, Weight, Weights};
+use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Progress, Weight, Weights};
 
 /// A listener that passes on to `budget` what it hears, in the user's terms.
 pub(crate) fn reporter(weights: &Weights, budget: &Budget) -> impl Fn(Option<Weight>, Weight) {
@@ -20,22 +20,16 @@ pub(crate) fn outcome(
     weights: &Weights,
     set: Vec<usize>,
     bound: Weight,
-    route: Route,
+    meter: &mut Meter<'_>,
 ) -> Outcome<Vec<usize>> {
-    weights.outcome(sorted(set), bound, route)
+    weights.outcome(sorted(set), bound, meter.take_route()).with_work(meter.work())
 }
 
-/// The answer to `goal` that a set of weight `value` and a bound make.
-pub(crate) fn bracket(
-    mut goal: Goal,
-    set: Vec<usize>,
-    value: Weight,
-    bound: Weight,
-) -> Bracket<Vec<usize>> {
+/// What `found` is as an answer to `goal`: a set that falls short of it is left out.
+pub(crate) fn bracket(mut goal: Goal, found: Bracket<Vec<usize>>) -> Bracket<Vec<usize>> {
     let mut bracket = Bracket::bounded(Weight::MAX);
-    bracket.offer(&mut goal, value, || sorted(set));
-    bracket.tighten(&goal, bound);
-    bracket
+    bracket.absorb(&mut goal, found);
+    bracket.map(sorted)
 }
 
 pub(crate) fn sorted(mut set: Vec<usize>) -> Vec<usize> {

@@ -7,27 +7,44 @@ const MOST_UNITS: Weight = 1 << 48;
 
 /// Restates weights with a common `unit` as multiples of a large power of two. Bounds then round down
 /// to whole units, and the multipliers of cuts can be fractions of one.
+#[derive(Debug)]
 pub(crate) struct Grain {
     unit: Weight,
+    /// Zero if the weights are left as they are.
     shift: u32,
+    total: Weight,
 }
 
 impl Grain {
-    pub fn new(weights: &[Weight], goal: Goal) -> (Self, Vec<Weight>, Goal) {
+    /// The grain of `weights`, and the positive ones restated.
+    pub fn new(weights: &[Weight]) -> (Self, Vec<Weight>) {
         let weights = weights.iter().map(|&weight| weight.max(0));
-        let (unit, total) = (weights.clone().fold(0, gcd).max(1), weights.clone().sum::<Weight>());
+        let unit = weights.clone().fold(0, gcd).max(1);
+        let total: Weight = weights.clone().sum();
         if total / unit >= MOST_UNITS {
-            return (Self { unit: 1, shift: 0 }, weights.collect(), goal);
+            return (Self { unit: 1, shift: 0, total }, weights.collect());
         }
         // Structions may raise the total, so it is left well below the limit.
         let shift = (total / unit + 1).leading_zeros() - 8;
-        let cutoff = goal.threshold().clamp(-1, total).div_euclid(unit) << shift;
-        let weights = weights.map(|weight| (weight / unit) << shift).collect();
-        (Self { unit, shift }, weights, Goal::exact(cutoff).with_step(1 << shift))
+        (Self { unit, shift, total }, weights.map(|weight| (weight / unit) << shift).collect())
+    }
+
+    /// `goal` restated.
+    pub fn goal(&self, goal: Goal) -> Goal {
+        if self.shift == 0 {
+            return goal;
+        }
+        let cutoff = goal.threshold().clamp(-1, self.total).div_euclid(self.unit) << self.shift;
+        Goal::exact(cutoff).with_step(1 << self.shift)
     }
 
     pub fn restore(&self, weight: Weight) -> Weight {
         (weight >> self.shift) * self.unit
+    }
+
+    /// What one restated unit is worth.
+    pub fn resolution(&self) -> f64 {
+        self.unit as f64 / f64::from(self.shift).exp2()
     }
 }
 

@@ -12,7 +12,6 @@ mod greedy;
 mod kernel;
 mod maximal;
 mod method;
-mod portfolio;
 mod relax;
 mod search;
 pub mod solver;

@@ -1,6 +1,6 @@
 //! Heaviest stable sets that are also maximal.
 
-use nmrf_core::{Budget, Goal, Outcome, Route, Status, Weight, Weights};
+use nmrf_core::{Budget, Goal, Outcome, Status, Weight, Weights};
 use nmrf_graph::Graph;
 
 use crate::answer::{goal_for, outcome, reporter, set_of};
@@ -20,7 +20,7 @@ const FILLING_WORK: u64 = 1 << 24;
 /// more vertices: see [`stable_set_of_most_vertices`].
 ///
 /// The time is that of the [`Method`](crate::Method): by default exponential at worst, and polynomial
-/// on perfect graphs whose components have up to 2,048 vertices or are of a class with its own algorithm.
+/// on perfect graphs, as long as the theta function of each component fits in memory.
 ///
 /// ```
 /// use nmrf_mwss::{Budget, Graph, Options, Status, Weights, stable_set};
@@ -48,9 +48,11 @@ pub fn stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, MethodError> {
-    let (meter, mut route) = (&mut budget.meter(), Route::default());
+    let meter = &mut budget.meter();
     let (instance, report) = (Instance::new(graph, weights.fixed()), reporter(weights, budget));
-    let found = solve(instance, options, goal_for(weights), &mut route, meter, &report)?;
+    let found = meter.in_units(weights.scale().resolution(), |meter| {
+        solve(instance, options, goal_for(weights), meter, &report)
+    })?;
     let bound = found.bound;
     let mut set = set_of(found);
 
@@ -60,11 +62,11 @@ pub fn stable_set(
     let (rest, ones) = (graph.induced(&zeros), Weights::ones(zeros.len()));
     let filling = meter.limited(meter.work().max(FILLING_WORK), |meter| {
         let instance = Instance::new(&rest, ones.fixed());
-        solve(instance, options, goal_for(&ones), &mut Route::default(), meter, &|_, _| {})
+        meter.unrouted(|meter| solve(instance, options, goal_for(&ones), meter, &|_, _| {}))
     });
     let filling = filling.map_or_else(|_| quick_answer(&rest, ones.fixed()).0, set_of);
     set.extend(filling.into_iter().map(|at| zeros[at]));
-    Ok(outcome(weights, set, bound, route).with_work(meter.work()))
+    Ok(outcome(weights, set, bound, meter))
 }
 
 /// The answer of [`stable_set_of_most_vertices`].
@@ -102,7 +104,7 @@ pub fn stable_set_of_most_vertices(
     budget: &Budget,
 ) -> MostVertices {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    let (fixed, meter, mut route) = (weights.fixed(), &mut budget.meter(), Route::default());
+    let (fixed, meter) = (weights.fixed(), &mut budget.meter());
     let shift = fixed.iter().fold(1 << 60, |bits, weight| bits | weight).trailing_zeros();
     let base = fixed.len() as Weight + 1;
     let total: Weight = fixed.iter().map(|&weight| (weight.max(0) >> shift) + 1).sum();
@@ -110,12 +112,12 @@ pub fn stable_set_of_most_vertices(
         // One unit of weight outweighs any number of vertices.
         let tilted: Vec<Weight> =
             fixed.iter().map(|&weight| (weight >> shift).max(-1) * base + 1).collect();
-        let found = search_aloud(graph, &tilted, Goal::exact(-1), &mut route, meter, &|_, _| {});
+        let found = search_aloud(graph, &tilted, Goal::exact(-1), meter, &|_, _| {});
         let (bound, is_proved) = (found.bound / base, found.value() == Some(found.bound));
         (set_of(found), bound << shift, is_proved)
     } else {
-        crate::ties::most_vertices(graph, fixed, &mut route, meter)
+        crate::ties::most_vertices(graph, fixed, meter)
     };
-    let outcome = outcome(weights, set, bound, route).with_work(meter.work());
+    let outcome = outcome(weights, set, bound, meter);
     MostVertices { is_proved: is_proved && outcome.status() == Status::Optimal, outcome }
 }

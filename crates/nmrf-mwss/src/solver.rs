@@ -16,15 +16,15 @@
 use std::ops::Range;
 
 #[doc(no_inline)]
-pub use nmrf_core::{Bracket, Goal, Route};
+pub use nmrf_core::{Bracket, Goal};
 use nmrf_core::{Meter, Stage, Weight};
 use nmrf_graph::Graph;
 use nmrf_search::Listener;
 
 pub use crate::dispatch::solve_perfect;
 use crate::extract::extract;
-pub use crate::search::search;
 use crate::search::search_aloud;
+pub use crate::search::{ExactSearch, search};
 use crate::{Method, MethodError, Options};
 
 /// A gap of no more than this many bits of the value may be due to floats alone. The exact search
@@ -54,7 +54,7 @@ impl<'a> Instance<'a> {
 }
 
 /// The best stable set that the method finds among the vertices of positive weight, in ascending
-/// order, and its bound. `listener` hears of each improvement, and `route` of each stage that does work.
+/// order, and its bound. `listener` hears of each improvement, and the meter's route of each stage that does work.
 ///
 /// # Errors
 /// As [`stable_set`](crate::stable_set) gives them.
@@ -65,26 +65,28 @@ pub fn solve(
     instance: Instance<'_>,
     options: &Options,
     mut goal: Goal,
-    route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Result<Bracket<Vec<usize>>, MethodError> {
     assert_eq!(instance.weights.len(), instance.graph.vertex_count(), "a weight for each vertex");
     let (Instance { graph, weights, .. }, start) = (instance, meter.work());
     if options.method == Method::Auto {
-        return Ok(search_aloud(graph, weights, goal, route, meter, listener));
+        return Ok(search_aloud(graph, weights, goal, meter, listener));
     }
-    route.visit(options.method.stage());
-    let mut found = extract(instance, options, goal, meter, listener)?;
+    meter.visit(options.method.stage());
+    let name = options.method.name();
+    let mut found = meter.book(name, |meter| extract(instance, options, goal, meter, listener))?;
     let Some(value) = found.value() else { return Ok(found) };
     goal.raise(value);
     let is_near_tie = !goal.is_met_by(found.bound) && found.bound - value <= value >> TIE_BITS;
     if is_near_tie && !matches!(options.method, Method::Mplp | Method::Cd2mp) && !meter.is_stopped()
     {
         let effort = TIE_WORK + 4 * (meter.work() - start);
-        let exact = meter.limited(effort, |meter| search(graph, weights, goal, meter));
+        let exact = meter.book("ties", |meter| {
+            meter.limited(effort, |meter| search(graph, weights, goal, meter))
+        });
         if exact.bound < found.bound || exact.best.is_some() {
-            route.visit(Stage::Search);
+            meter.visit(Stage::Search);
         }
         found.absorb(&mut goal, exact);
     }

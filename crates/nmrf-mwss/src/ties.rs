@@ -1,6 +1,6 @@
 //! Of the heaviest stable sets, one with the most vertices, when weights have no bits to spare for a count.
 
-use nmrf_core::{Goal, Meter, Route, Stopped, Weight};
+use nmrf_core::{Goal, Meter, Stopped, Weight};
 use nmrf_graph::Graph;
 use nmrf_search::{Evaluation, Problem, Search};
 
@@ -12,10 +12,9 @@ use crate::search::{search, search_aloud};
 pub(crate) fn most_vertices(
     graph: &Graph,
     weights: &[Weight],
-    route: &mut Route,
     meter: &mut Meter<'_>,
 ) -> (Vec<usize>, Weight, bool) {
-    let heaviest = search_aloud(graph, weights, Goal::exact(-1), route, meter, &|_, _| {});
+    let heaviest = search_aloud(graph, weights, Goal::exact(-1), meter, &|_, _| {});
     let (total, bound) = (heaviest.value().unwrap_or(0), heaviest.bound);
     let ties = Ties { graph, weights, total, decisions: Vec::new(), nested: Nested::default() };
     let mut search = Search::new(ties, Goal::exact(-1), weights.len() as Weight);

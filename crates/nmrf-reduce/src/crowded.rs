@@ -8,9 +8,6 @@ use rustc_hash::FxHashMap;
 
 use crate::bucket::Bucket;
 
-/// A bucket of more factors than this is added up first.
-const CROWD: usize = 32;
-
 impl Bucket {
     /// Does what [`eliminate`](Self::eliminate) does, in time and memory that suit any number of factors.
     pub fn maximize(
@@ -22,7 +19,7 @@ impl Bucket {
         scope: &[usize],
         meter: &mut Meter<'_>,
     ) -> Result<usize, Stopped> {
-        if factors.len() <= CROWD {
+        if factors.len() <= meter.tuning().crowd {
             return self.eliminate(graph, (variable, unary), factors, scope, meter);
         }
         let variables = [scope, &[variable]].concat();

@@ -29,7 +29,6 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
     // How many neighbours must shrink before a variable is worth another look; zero while it is queued.
     let mut patience = vec![0; network.variable_count()];
     let mut comparison = Comparison::default();
-    let mut dominated = Vec::new();
     while let Some(variable) = queue.pop_front() {
         let slots = incidence.of(variable);
         patience[variable] = 1 + slots.len() / 4;
@@ -38,21 +37,7 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
             continue;
         }
         let rival = network.best_state(variable);
-        let gains = comparison.total_gains(network, variable, slots, rival, meter)?;
-        dominated.clear();
-        dominated.extend(
-            network.live_states(variable).filter(|&state| state != rival && gains[state] <= 0),
-        );
-        if dominated.is_empty() {
-            continue;
-        }
-        if let Some(log) = meter.log() {
-            log.dominated(variable, rival, dominated.iter().copied());
-        }
-        for &state in &dominated {
-            network.unary_mut(variable)[state] = FORBIDDEN;
-        }
-        if 4 * dominated.len() < live {
+        if 4 * comparison.drop_against(network, variable, slots, rival, meter)? < live {
             continue;
         }
         for slot in slots {
@@ -67,6 +52,34 @@ pub fn drop_dominated(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
         }
     }
     Ok(())
+}
+
+/// Tries each state of `variables` as the rival, best first, until one dominates others. Returns how many are dropped.
+///
+/// Each rival takes a pass over its variable's tables. If the meter stops, the rest are not tried.
+pub fn drop_dominated_in(
+    network: &mut Network,
+    variables: &[usize],
+    meter: &mut Meter<'_>,
+) -> usize {
+    let incidence = Incidence::new(&network.graph);
+    let mut comparison = Comparison::default();
+    let mut count = 0;
+    for &variable in variables {
+        let mut rivals = Vec::from_iter(network.live_states(variable));
+        rivals.sort_by_key(|&state| -network.unary(variable)[state]);
+        for rival in rivals {
+            match comparison.drop_against(network, variable, incidence.of(variable), rival, meter) {
+                Ok(0) => {}
+                Ok(dropped) => {
+                    count += dropped;
+                    break;
+                }
+                Err(Stopped) => return count,
+            }
+        }
+    }
+    count
 }
 
 /// What a state gains where its rival has `entry`, and it has the best entry.
@@ -85,6 +98,29 @@ struct Comparison {
 }
 
 impl Comparison {
+    /// Drops the states of `variable` that never gain over `rival`, and counts them.
+    fn drop_against(
+        &mut self,
+        network: &mut Network,
+        variable: usize,
+        slots: &[Slot],
+        rival: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Stopped> {
+        let gains = self.total_gains(network, variable, slots, rival, meter)?;
+        let is_dominated = |&state: &usize| state != rival && gains[state] <= 0;
+        let dominated = Vec::from_iter(network.live_states(variable).filter(is_dominated));
+        if let Some(log) = meter.log()
+            && !dominated.is_empty()
+        {
+            log.dominated(variable, rival, dominated.iter().copied());
+        }
+        for &state in &dominated {
+            network.unary_mut(variable)[state] = FORBIDDEN;
+        }
+        Ok(dominated.len())
+    }
+
     /// For each state of `variable`, which has these `slots`, the most that it can gain over `rival`.
     fn total_gains(
         &mut self,

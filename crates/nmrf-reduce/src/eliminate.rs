@@ -18,8 +18,6 @@ const END: u32 = u32::MAX;
 const SMALL_WORK: usize = 128;
 /// A larger one is cheap if it costs no more than this many passes over the factors that it replaces.
 const CHEAP_PASSES: usize = 6;
-/// A variable with more factors than this waits until they have been merged.
-const LONGEST_BUCKET: usize = 64;
 
 /// Eliminates the variables of `order` in turn, and returns the rest of the network. That includes
 /// those that were not reached, if the meter stops. [`Plan`](crate::Plan) tells the cost beforehand.
@@ -54,7 +52,9 @@ pub fn eliminate_cheap(network: Network, lift: &mut Lift, meter: &mut Meter<'_>)
         if meter.tick(1).is_err() {
             break;
         }
-        if eliminator.gather(variable, LONGEST_BUCKET, 8) && eliminator.is_cheap(variable) {
+        if eliminator.gather(variable, meter.tuning().longest_bucket, 8)
+            && eliminator.is_cheap(variable)
+        {
             if eliminator.eliminate(variable, meter).is_err() {
                 break;
             }

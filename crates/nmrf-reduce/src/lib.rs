@@ -20,7 +20,7 @@ mod substitute;
 
 pub use blocks::Blocks;
 pub use descending::Descending;
-pub use dominance::drop_dominated;
+pub use dominance::{drop_dominated, drop_dominated_in};
 pub use eliminate::{eliminate, eliminate_cheap};
 pub use junction::{JunctionError, JunctionTree};
 pub use lift::Lift;

@@ -2,12 +2,8 @@
 
 use nmrf_core::{Incidence, Meter, Network, Stopped, Weight, advance, sum};
 
-/// A table that is shared or not dense is copied to take in another only up to this size.
-const LARGEST_COPY: usize = 256;
 /// How many factors of a variable are searched for one that contains a factor of higher order.
 const LONGEST_SCAN: usize = 32;
-/// A larger table takes in no more than this many smaller ones, as each costs a pass over it.
-const MOST_GUESTS: usize = 64;
 
 /// Merges factors whose scopes are equal or nested, in time linear in the network. Keeps every score.
 ///
@@ -21,8 +17,9 @@ pub fn merge_factors(network: &mut Network, meter: &mut Meter<'_>) -> Result<(),
         let table = network.graph.table_index(factor);
         uses[table] == 1 && network.graph.table(table).as_dense().is_some()
     }));
-    let mut merges =
-        find_merges(network, |factor| is_writable[factor] || size(network, factor) <= LARGEST_COPY);
+    let mut merges = find_merges(network, |factor| {
+        is_writable[factor] || size(network, factor) <= meter.tuning().largest_copy
+    });
     if merges.is_empty() {
         return Ok(());
     }
@@ -35,9 +32,14 @@ pub fn merge_factors(network: &mut Network, meter: &mut Meter<'_>) -> Result<(),
     let mut result = Ok(());
     for &(guest, host) in &merges {
         let host_size = size(network, host);
-        if host_size > LARGEST_COPY.max(MOST_GUESTS * network.graph.stored_size(guest)) {
+        if host_size
+            > meter
+                .tuning()
+                .largest_copy
+                .max(meter.tuning().most_guests * network.graph.stored_size(guest))
+        {
             guest_counts[host] += 1;
-            if guest_counts[host] > MOST_GUESTS {
+            if guest_counts[host] > meter.tuning().most_guests {
                 continue;
             }
         }

@@ -60,11 +60,12 @@ impl MiniBuckets {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Stopped> {
         let mut rank = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(position, &variable)| rank[variable] = position);
+        for (position, &variable) in order.iter().enumerate() {
+            rank[variable] = position;
+        }
         let mut graph = FactorGraph::new(network.domains().to_vec());
         let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
-        let room =
-            (meter.budget().memory() / size_of::<Weight>()).max(network.graph.stored_entries());
+        let room = meter.budget().memory() / size_of::<Weight>() + 2 * network.work();
         if sizes.fold(0, usize::saturating_add) > room.min(limits::ENTRIES) {
             return Err(Stopped);
         }

@@ -7,9 +7,6 @@ use crate::{
     Lift, drop_dominated, eliminate_cheap, merge_factors, propagate_zeros, substitute_functional,
 };
 
-/// A sparse pair is quicker as a dense one that has no more entries than this for each state and listed tuple.
-const DENSE_ENOUGH: usize = 8;
-
 /// A smaller network with the same best score, and the way back from it.
 ///
 /// Each round takes a few passes over the tables, and another follows only if an eighth of the
@@ -60,7 +57,7 @@ fn expand_small_pairs(network: &mut Network, meter: &mut Meter<'_>) -> Result<()
         let &[first, second] = view.scope else { continue };
         let size = view.size(domains);
         let listed = domains[first] + domains[second] + view.listing_size(domains);
-        if size <= room.min(DENSE_ENOUGH * listed) {
+        if size <= room.min(meter.tuning().dense_enough * listed) {
             meter.tick(size / 2)?;
             room -= size;
             network.graph.unshare(factor);

@@ -7,9 +7,6 @@
 
 use nmrf_core::{Incidence, Meter, Network, TableView, advance, is_forbidden, table_size};
 
-/// A table that is not dense is examined only up to this size, as each pair takes a search.
-const LARGEST_SPARSE: usize = 1 << 12;
-
 /// Substitutes for variables that another of no more states determines. Keeps every allowed score.
 ///
 /// No table grows, and it stops once it has written twice the entries that the network holds.
@@ -75,7 +72,8 @@ fn function(
 ) -> Option<Vec<usize>> {
     let (view, domains) = (network.graph.factor(factor), network.domains());
     let [sources, targets] = [position, 1 - position].map(|at| domains[view.scope[at]]);
-    let is_quick = view.table.as_dense().is_some() || sources * targets <= LARGEST_SPARSE;
+    let is_quick = view.table.as_dense().is_some()
+        || sources * targets <= meter.tuning().largest_functional_table;
     if sources > targets || !is_quick {
         return None;
     }

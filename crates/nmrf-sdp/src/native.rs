@@ -19,7 +19,7 @@ pub(crate) const BYTES_PER_ENTRY: usize = 8 * 18;
 const USUAL_COST: f64 = 70.0;
 
 pub(crate) fn solve(certifier: &mut Certifier<'_>, solver: SdpSolver, meter: &mut Meter<'_>) {
-    let (graph, memory) = (certifier.graph, meter.budget().memory());
+    let (graph, memory) = (certifier.graph, meter.room());
     let full = Effort::most(graph, memory);
     let is_cheap = full.flops(graph) <= USUAL_COST * eigen_flops(graph.vertex_count());
     if solver == SdpSolver::Interior || (solver == SdpSolver::Native && is_cheap) {

@@ -127,8 +127,7 @@ pub fn theta_metered(
     parts.sort_by_key(Vec::len);
     let vertices = parts.last().map_or(0, Vec::len);
     let kept: usize = parts.iter().rev().skip(1).map(|part| 16 * part.len().pow(2)).sum();
-    let (bytes, limit) =
-        (options.solver.bytes(vertices).saturating_add(kept), meter.budget().memory());
+    let (bytes, limit) = (options.solver.bytes(vertices).saturating_add(kept), meter.room());
     if bytes > limit {
         return Err(ThetaError::TooLarge { vertices, bytes, limit });
     }

@@ -9,15 +9,12 @@ use std::fmt;
 
 use nmrf_core::{Bracket, Goal, Log, Meter, Weight};
 
-use crate::Problem;
 use crate::frontier::Frontier;
 use crate::worker::{Shared, Worker};
+use crate::{Engine, Findings, Outlook, Problem};
 
 /// Hears the best score that the search has found, and its bound.
 pub type Listener<'a> = dyn Fn(Option<Weight>, Weight) + Sync + 'a;
-
-/// Most searches end within this many ticks, and starting threads would only slow those down.
-const SOLO_WORK: u64 = 1 << 21;
 
 /// A branch-and-bound search that can be run in instalments. The [crate's front page](crate) has an example.
 ///
@@ -52,18 +49,15 @@ impl<P: Problem> Search<P> {
     pub fn run(&mut self, meter: &mut Meter<'_>, listener: &Listener<'_>) {
         let threads = meter.threads();
         if self.workers.len() == 1 || threads == 1 {
-            let solo = if threads == 1 { u64::MAX } else { SOLO_WORK };
-            meter.limited(solo, |meter| self.run_alone(meter, listener));
+            let solo = if threads == 1 { u64::MAX } else { meter.tuning().solo_work };
+            meter.turn(solo, |meter| self.run_alone(meter, listener));
         }
         // The threads' copies are made once the root is divided, so that each has all that was learnt there.
         if threads > 1 && !self.frontier.is_divided() {
             self.workers[0].run(&Shared::new(&mut self.frontier, listener).until_divided(), meter);
         }
-        if !self.is_finished() && !meter.is_stopped() {
-            match rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build() {
-                Ok(pool) => self.run_together(&pool, meter, listener),
-                Err(_) => self.run_alone(meter, listener),
-            }
+        if threads > 1 && !self.is_finished() && !meter.is_stopped() {
+            self.run_together(meter, listener);
         }
         self.frontier.update_bound();
     }
@@ -114,29 +108,50 @@ impl<P: Problem> Search<P> {
     }
 
     /// The caller's meter paces the run: the other threads stop when it does.
-    fn run_together(
-        &mut self,
-        pool: &rayon::ThreadPool,
-        meter: &mut Meter<'_>,
-        listener: &Listener<'_>,
-    ) {
-        let budget = &meter.budget().clone();
-        while self.workers.len() < meter.threads() {
+    fn run_together(&mut self, meter: &mut Meter<'_>, listener: &Listener<'_>) {
+        let crew = meter.budget().crew(meter.threads() - 1);
+        while self.workers.len() <= crew.helpers() {
             self.workers.push(self.workers[0].clone());
         }
         let shared = &Shared::new(&mut self.frontier, listener);
-        let (own, others) =
-            self.workers[..meter.threads()].split_first_mut().expect("a budget has a thread");
-        pool.in_place_scope(|scope| {
-            for worker in others {
-                scope.spawn(move |_| {
-                    // A copy made here lies in this thread's memory, and shares no cache line with the others.
-                    let mut own = worker.clone();
-                    own.run(shared, &mut budget.meter());
-                    *worker = own;
-                });
-            }
-            own.run(shared, meter);
-        });
+        let (first, others) = self.workers.split_first_mut().expect("a search has a worker");
+        let mut sides = Vec::new();
+        for worker in &mut others[..crew.helpers()] {
+            let mut meter = meter.fork();
+            sides.push(move || {
+                // A copy made here lies in this thread's memory, and shares no cache line with the others.
+                let mut copy = worker.clone();
+                copy.run(shared, &mut meter);
+                *worker = copy;
+            });
+        }
+        crew.beside(|| first.run(shared, meter), sides);
+    }
+}
+
+impl<P: Problem<Solution: Clone>> Engine<P::Solution> for Search<P> {
+    fn advance(
+        &mut self,
+        findings: &mut Findings<P::Solution>,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) -> bool {
+        self.frontier.goal.follow(&findings.goal, 0);
+        self.frontier.ceiling = findings.bracket.bound;
+        self.run(meter, listener);
+        findings.absorb(self.bracket().clone());
+        !self.is_finished()
+    }
+
+    fn outlook(&self) -> Outlook {
+        Outlook { bound: Some(self.frontier.open_bound()), ..Outlook::default() }
+    }
+
+    fn log_size(&mut self) -> usize {
+        Search::log_size(self)
+    }
+
+    fn take_log(&mut self) -> Log {
+        Search::take_log(self)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use nmrf_core::{Bracket, Goal, Weight};
+use nmrf_core::{Bracket, Claim, Goal, Meter, Weight};
 
 use crate::Problem;
 
@@ -27,6 +27,9 @@ pub(crate) struct Frontier<P: Problem> {
     active: Vec<Weight>,
     /// The best bound of a node that was closed within the allowed gap.
     closed: Weight,
+    /// A bound that is known from elsewhere. A solution that meets it ends a run.
+    pub ceiling: Weight,
+    memory: Option<Claim>,
 }
 
 impl<P: Problem> Frontier<P> {
@@ -38,6 +41,8 @@ impl<P: Problem> Frontier<P> {
             links: Vec::new(),
             active: Vec::new(),
             closed: goal.cutoff(),
+            ceiling: Weight::MAX,
+            memory: None,
         }
     }
 
@@ -79,9 +84,13 @@ impl<P: Problem> Frontier<P> {
 
     /// Lowers the bound to the best that any unexplored node has.
     pub fn update_bound(&mut self) {
-        let pending =
-            self.open.peek().map(|node| node.bound).into_iter().chain(self.active.iter().copied());
-        self.bracket.tighten(&self.goal, pending.fold(self.closed, Weight::max));
+        self.bracket.tighten(&self.goal, self.open_bound());
+    }
+
+    /// The best bound that any unexplored node has, before it is rounded to a score.
+    pub fn open_bound(&self) -> Weight {
+        let best_open = self.open.peek().map_or(self.closed, |node| node.bound.max(self.closed));
+        self.active.iter().copied().fold(best_open, Weight::max)
     }
 
     pub fn is_divided(&self) -> bool {
@@ -96,9 +105,14 @@ impl<P: Problem> Frontier<P> {
         self.open.is_empty() && !self.is_busy()
     }
 
-    /// Whether more open nodes might not fit in `memory` bytes, allowing for the vectors' doubling.
-    pub fn is_full(&self, memory: usize) -> bool {
-        let bytes = size_of_val(&self.links[..]) + self.open.len() * size_of::<Node>();
-        bytes > memory / 4 || self.links.len() > u32::MAX as usize / 2
+    /// Claims memory for more open nodes, allowing for the vectors' doubling. False if there is none to spare.
+    pub fn make_room(&mut self, meter: &Meter<'_>) -> bool {
+        let bytes = 2 * (size_of_val(&self.links[..]) + self.open.len() * size_of::<Node>());
+        let held = self.memory.as_ref().map_or(0, Claim::bytes);
+        if bytes > held && bytes <= meter.room() / 2 {
+            self.memory = meter.claim(2 * bytes);
+        }
+        let has_room = bytes <= self.memory.as_ref().map_or(0, Claim::bytes);
+        has_room && self.links.len() <= u32::MAX as usize / 2
     }
 }

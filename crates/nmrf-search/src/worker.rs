@@ -57,6 +57,9 @@ impl<'a, P: Problem> Shared<'a, P> {
             if frontier.bracket.offer(&mut frontier.goal, value, || solution) {
                 self.cutoff.store(value, Relaxed);
                 (self.listener)(Some(value), frontier.bracket.bound);
+                if frontier.goal.is_met_by(frontier.ceiling) {
+                    self.stopped.store(true, Relaxed);
+                }
             }
         }
     }
@@ -140,7 +143,7 @@ impl<P: Problem> Worker<P> {
         let mut frontier = shared.lock();
         while !meter.is_stopped() && !shared.stopped.load(Relaxed) {
             if let Some(node) = frontier.take(&mut self.decisions) {
-                return Some((node, frontier.goal, frontier.is_full(meter.budget().memory())));
+                return Some((node, frontier.goal, !frontier.make_room(meter)));
             }
             if !frontier.is_busy() {
                 break;

@@ -3,7 +3,7 @@
 use nmrf_core::{Model, Table, Unit};
 
 use crate::Rng;
-use crate::families::{add_dense, blank};
+use crate::families::{add_dense, blank, normal};
 
 /// Makes a model of about so many variables.
 pub type Family = fn(&mut Rng, usize) -> Model;
@@ -62,6 +62,20 @@ pub fn long_clause(rng: &mut Rng, variables: usize) -> Model {
     }
     rng.shuffle(&mut scope);
     add_clause(&mut model, &scope, f64::INFINITY);
+    model
+}
+
+/// A ring of eight variables with so many states each, whose tables list a few dozen pairs.
+pub fn huge_domains(rng: &mut Rng, states: usize) -> Model {
+    let mut model = blank(vec![states; 8]);
+    for variable in 0..8 {
+        add_dense(&mut model, &[variable], |_| normal(rng));
+        let rows = rng.choose_multiple(0..states, 40);
+        let pairs = Vec::from_iter(rows.iter().flat_map(|&row| [row, rng.usize(..states)]));
+        let costs = Vec::from_iter(rows.iter().map(|_| 8.0 * normal(rng)));
+        let table = Table::sparse(Unit::Cost, 0.0, &pairs, &costs);
+        model.add_factor(&[variable, (variable + 1) % 8], table).expect("a valid factor");
+    }
     model
 }
 

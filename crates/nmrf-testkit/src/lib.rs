@@ -3,9 +3,11 @@
 //! The oracles share no logic with any solver: they try every case.
 
 pub mod awkward;
+pub mod budgets;
 pub mod catalog;
 pub mod families;
 pub mod graphs;
+pub mod harmless;
 #[cfg(doctest)]
 mod manual;
 pub mod marginals;

@@ -3,13 +3,13 @@
 use nmrf_compile::Balance;
 use nmrf_compile::solver::{BinaryNetwork, Pruning};
 use nmrf_core::{
-    Budget, Evidence, FORBIDDEN, Meter, Model, Outcome, Rounding, Route, Stage, Status, Sum,
-    Survey, Tolerance, Weight, is_forbidden,
+    Budget, Evidence, FORBIDDEN, Meter, Model, Outcome, Rounding, Stage, Status, Sum, Survey,
+    Tolerance, Weight, is_forbidden,
 };
 use nmrf_flow::INFINITE;
 
-/// Smaller models gain nothing by skipping the pipeline.
-const FEWEST_VARIABLES: usize = 256;
+/// What it takes to round a factor, turn it into arcs, and score it again.
+const FACTOR_TICKS: usize = 48;
 
 /// `None` unless the model is large, loopy, binary, pairwise, and balanced or almost balanced.
 pub(crate) fn map_by_cuts(
@@ -17,7 +17,7 @@ pub(crate) fn map_by_cuts(
     evidence: &Evidence,
     budget: &Budget,
 ) -> Option<Outcome<Vec<usize>>> {
-    if !is_large_and_loopy(model) {
+    if !is_large_and_loopy(model, budget) {
         return None;
     }
     let meter = &mut budget.meter();
@@ -32,9 +32,9 @@ pub(crate) fn map_by_cuts(
     cut_outcome(&rounding, assignment, score, cut.bound.into(), meter)
 }
 
-pub(crate) fn is_large_and_loopy(model: &Model) -> bool {
+pub(crate) fn is_large_and_loopy(model: &Model, budget: &Budget) -> bool {
     let variables = model.variable_count();
-    variables >= FEWEST_VARIABLES && 2 * pairs(model) >= 3 * variables
+    variables >= budget.tuning().fewest_cut_variables && 2 * pairs(model) >= 3 * variables
 }
 
 fn pairs(model: &Model) -> usize {
@@ -50,6 +50,7 @@ pub(crate) fn balanced(
     if model.cutoff().is_finite() || model.domains().iter().any(|&states| states != 2) {
         return None;
     }
+    meter.count(FACTOR_TICKS * model.factor_count());
     let mut survey = Survey::default();
     for factor in model.graph().factors() {
         if factor.scope.len() > 2 {
@@ -91,9 +92,10 @@ pub(crate) fn cut_outcome(
     if bound.is_some() && rounding.is_coarse(score.to_f64()) {
         return None;
     }
-    let mut route = Route::default();
-    route.visit(Stage::MinCut);
-    let outcome = rounding.outcome(Some((labels, score)), bound, route).with_work(meter.work());
+    meter.visit(Stage::MinCut);
+    meter.book_rest("min-cut");
+    let outcome = rounding.outcome(Some((labels, score)), bound, meter.take_route());
+    let outcome = outcome.with_work(meter.work());
     let is_settled = matches!(outcome.status(), Status::Optimal | Status::Infeasible);
     if is_settled || meter.is_stopped() { Some(outcome) } else { None }
 }

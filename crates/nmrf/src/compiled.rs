@@ -4,7 +4,7 @@ use nmrf_compile::CompileError;
 use nmrf_compile::solver::{Nmrf, Pruning};
 use nmrf_core::{
     Bracket, Budget, Evidence, Meter, Model, Network, Outcome, Progress, Quantization, Refiner,
-    Route, Stage,
+    Stage,
 };
 use nmrf_mwss::solver::Instance;
 use nmrf_mwss::{MethodError, Options};
@@ -57,10 +57,11 @@ pub fn map_by_stable_set(
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, StableSetError> {
     Refiner::new(model, evidence, budget).solve(None, |network, quantization, budget| {
-        let (mut route, meter) = (Route::default(), &mut budget.meter());
-        route.visit(Stage::StableSet);
-        let bracket = solve(&network, &quantization, options, &mut route, meter)?;
-        Ok(quantization.outcome(model, bracket, route).with_work(meter.work()))
+        let meter = &mut budget.meter();
+        meter.visit(Stage::StableSet);
+        let bracket = solve(&network, &quantization, options, meter)?;
+        meter.book_rest("compile");
+        Ok(quantization.outcome(model, bracket, meter.take_route()).with_work(meter.work()))
     })
 }
 
@@ -68,7 +69,6 @@ fn solve(
     network: &Network,
     quantization: &Quantization,
     options: &Options,
-    route: &mut Route,
     meter: &mut Meter<'_>,
 ) -> Result<Bracket<Vec<usize>>, StableSetError> {
     let budget = &meter.budget().clone();
@@ -90,24 +90,15 @@ fn solve(
         });
     };
     let goal = quantization.goal();
-    let sets = nmrf_mwss::solver::solve(
-        instance,
-        options,
-        nmrf.goal(network, goal),
-        route,
-        meter,
-        &report,
-    )?;
+    let sets =
+        nmrf_mwss::solver::solve(instance, options, nmrf.goal(network, goal), meter, &report)?;
     Ok(nmrf.lift(network, goal, sets))
 }
 
 /// Each variable in the state that it likes best by itself, and the plainest bound.
 fn guess(network: &Network, quantization: &Quantization) -> Bracket<Vec<usize>> {
-    let best_state = |variable| {
-        let unary = network.unary(variable);
-        (0..unary.len()).max_by_key(|&state| unary[state]).unwrap_or(0)
-    };
-    let assignment: Vec<usize> = (0..network.variable_count()).map(best_state).collect();
+    let variables = 0..network.variable_count();
+    let assignment: Vec<usize> = variables.map(|variable| network.best_state(variable)).collect();
     let mut bracket = Bracket::bounded(network.constant);
     bracket.offer(&mut quantization.goal(), network.score(&assignment), || assignment);
     bracket

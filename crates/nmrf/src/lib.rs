@@ -43,4 +43,7 @@ pub use {
 /// Only the calls in [`compile::solver`], [`mwss::solver`] and the like need these.
 pub mod solver {
     pub use nmrf_core::{Bracket, Goal, Meter, Network, Quantization, Route, Scale, Weight};
+
+    #[doc(hidden)]
+    pub use crate::pipeline::pipeline;
 }

@@ -44,6 +44,8 @@ pub(crate) fn attempt(
     options: &Options,
     meter: &mut Meter<'_>,
 ) -> (Outcome<Vec<usize>>, Weight) {
+    // Making the network took two passes over the tables.
+    meter.book("rounding", |meter| meter.count(2 * network.work()));
     let bracket = pipeline(options).solve_model(network, quantization, options.start(), meter);
     let bound = bracket.bound;
     (quantization.outcome(model, bracket, meter.take_route()).with_work(meter.work()), bound)

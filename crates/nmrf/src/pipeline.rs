@@ -1,6 +1,7 @@
 //! The default solver: its passes in order, and the loop that takes a job through them.
 
 use nmrf_core::Meter;
+use nmrf_map::engines::{self, CoreMethod};
 use nmrf_map::{Job, Options, Pipeline, Run, Step, Technique, passes};
 use nmrf_search::Listener;
 
@@ -21,6 +22,9 @@ struct Pass {
 const PASSES: &[Pass] = {
     use Technique::*;
     &[
+        // A few odd states or factors must not hide the family of the rest.
+        Pass { name: "trim",         technique: Some(Simplification),     proves: true,  run: passes::trim },
+        Pass { name: "relaxation",   technique: Some(Relaxation),         proves: false, run: passes::relax },
         // The reductions would spoil these two families, or take long over them.
         Pass { name: "matching",     technique: Some(Matching),           proves: false, run: routes::matching_as_given },
         Pass { name: "stable-set",   technique: Some(StableSet),          proves: false, run: routes::stable_set_as_given },
@@ -39,9 +43,21 @@ const PASSES: &[Pass] = {
     ]
 };
 
+/// The engines that the last pass hands to the scheduler. Of two that are due together, the earlier goes first.
+const ENGINES: &[CoreMethod] = &[
+    engines::ARCS,
+    engines::CUTS,
+    engines::ENUMERATION,
+    engines::MINI_BUCKETS,
+    engines::ELIMINATION,
+    engines::ANNEALING,
+    engines::HARDENING,
+    engines::NEIGHBORHOODS,
+];
+
 /// The default solver, less what `options` switch off.
-pub(crate) fn pipeline(options: &Options) -> Pipeline {
-    Pipeline::new(run, options)
+pub fn pipeline(options: &Options) -> Pipeline {
+    Pipeline::new(run, ENGINES, options)
 }
 
 /// Takes `job` on from the pass that it has reached, until it is over or the meter stops.

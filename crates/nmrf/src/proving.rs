@@ -12,7 +12,7 @@ use crate::map::attempt;
 /// Like [`map`](crate::map()), with a proof of the outcome that [`proof::check`](crate::proof::check) can replay.
 ///
 /// Techniques that cannot justify themselves stay off. The proof is held in memory, and a search
-/// whose part of it outgrows a quarter of the budget's memory stops with the bound that it has.
+/// whose part of it no longer fits in the budget's memory stops with the bound that it has.
 ///
 /// ```
 /// use nmrf::{Budget, Evidence, Model, Options, Status, Table};
@@ -41,6 +41,7 @@ pub fn map_with_proof(
     let Ok(outcome) = refiner.solve(options.start(), |network, quantization, budget| {
         let solve = |meter: &mut Meter<'_>| attempt(model, network, &quantization, options, meter);
         let ((outcome, bound), log) = budget.meter().logged(true).apart(solve);
+        assert!(log.is_whole(), "a technique that is marked as proving gave a bound without steps");
         attempts.push((outcome.fine_bound().map(Sum::split), quantization, (bound, log)));
         Ok::<_, Infallible>(outcome)
     });

@@ -6,6 +6,7 @@ use nmrf::report::ColoringReport;
 use super::input::GraphArgs;
 use crate::output::{Output, print};
 use crate::solve_args::SolveArgs;
+use crate::stats_args::StatsArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +17,8 @@ pub struct Args {
     clique_cover: bool,
     #[command(flatten)]
     solve: SolveArgs,
+    #[command(flatten)]
+    stats: StatsArgs,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
@@ -27,6 +30,7 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
         } else {
             ColoringReport::of_coloring(partition, job.input.first_vertex)
         };
+        report.shows_statistics = args.stats.is_wanted;
         report.seconds = Some(seconds);
         Ok(print(out, &report, args.solve.json)?)
     })

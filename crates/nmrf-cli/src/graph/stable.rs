@@ -10,6 +10,7 @@ use crate::output::{Output, print};
 use crate::paths;
 use crate::proof_args::ProofArgs;
 use crate::solve_args::SolveArgs;
+use crate::stats_args::StatsArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +25,8 @@ pub struct Args {
     method: MethodArgs,
     #[command(flatten)]
     solve: SolveArgs,
+    #[command(flatten)]
+    stats: StatsArgs,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
@@ -54,6 +57,7 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
         let mut report = VertexSetReport::new(outcome, job.input.first_vertex);
         report.ending = Ending::of(options.method, job.budget());
         report.has_most_vertices = most_vertices;
+        report.shows_statistics = args.stats.is_wanted;
         report.seconds = Some(seconds);
         Ok(print(out, &report, args.solve.json)?)
     });

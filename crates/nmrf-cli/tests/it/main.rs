@@ -16,3 +16,4 @@ mod samples;
 #[cfg(target_os = "linux")]
 mod signals;
 mod stable;
+mod statistics;

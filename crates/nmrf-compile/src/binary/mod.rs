@@ -1,7 +1,6 @@
 //! Binary pairwise models as gains and couplings. Their NMRF is never built: where it is bipartite,
 //! its heaviest stable set is a minimum cut on the variables themselves.
 
-mod conflicts;
 mod cuts;
 mod threshold;
 
@@ -9,7 +8,6 @@ use nmrf_core::{Model, Scale, Weight, is_forbidden};
 use nmrf_flow::INFINITE;
 
 use crate::{SignedEdge, SignedGraph};
-pub use conflicts::Conflicts;
 pub use cuts::{Cut, Persistency};
 pub use threshold::Thresholds;
 

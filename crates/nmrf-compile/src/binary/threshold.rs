@@ -10,10 +10,6 @@ use super::{BinaryNetwork, Coupling, Cut, atom};
 
 /// A coupling is held once here and twice as an arc.
 const BYTES_PER_COUPLING: usize = 48;
-/// A table is read in full if it has no more live entries than this,
-const SMALL_TABLE: usize = 1 << 12;
-/// or no more than this many for each state and listed tuple.
-const LARGEST_GROWTH: usize = 16;
 
 /// A pairwise network, written on the thresholds of its variables' live states.
 ///
@@ -132,7 +128,7 @@ impl Orders {
         let mut table = Vec::new();
         for factor in 0..network.graph.factor_count() {
             self.write_factor(network, factor, &mut binary, &mut table, meter)?;
-            if binary.couplings.len() * BYTES_PER_COUPLING > meter.budget().memory() {
+            if binary.couplings.len() * BYTES_PER_COUPLING > meter.room() {
                 return Err(Misfit::Hopeless);
             }
         }
@@ -164,7 +160,7 @@ impl Orders {
         // A table that is not dense may stand for far more entries than it stores.
         let size = rows.len() * columns.len();
         let listed = factor.listing_size(network.domains()) + rows.len() + columns.len();
-        if size > SMALL_TABLE.max(LARGEST_GROWTH * listed) {
+        if size > meter.tuning().threshold_table.max(meter.tuning().threshold_growth * listed) {
             return None;
         }
         meter.tick(size).ok()?;

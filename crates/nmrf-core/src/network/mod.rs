@@ -134,6 +134,16 @@ impl Network {
         unary[state] = score;
     }
 
+    /// Forbids the states at these `places` among all [`unaries`](Self::unaries), and normalises what is left.
+    pub fn drop_states(&mut self, places: &[usize]) {
+        for &place in places {
+            self.unaries[place] = FORBIDDEN;
+        }
+        for &place in places {
+            self.normalize_unary(self.first_state.partition_point(|&first| first <= place) - 1);
+        }
+    }
+
     /// The last state of `variable` that has its best unary score.
     #[inline]
     pub fn best_state(&self, variable: usize) -> usize {
@@ -180,6 +190,11 @@ impl Network {
             part.unary_mut(position).copy_from_slice(self.unary(variable));
         }
         part
+    }
+
+    /// The bytes that a copy takes.
+    pub fn bytes(&self) -> usize {
+        self.graph.bytes() + size_of_val(&self.unaries[..]) + size_of_val(&self.first_state[..])
     }
 
     /// The ticks that one visit to `factor` takes. Its entries go by in vectors.

@@ -88,10 +88,7 @@ fn parts_of(rule: Rule, graph: &Graph, meter: &mut Meter) -> Result<Parts, Stopp
         Rule::Search | Rule::Polynomial => {
             let matrix = BitMatrix::within(graph, meter)?;
             for side in [matrix.complement(), matrix] {
-                if HoleSearch::new(side, Goal::Odd, meter.budget().memory() / 4)
-                    .run(meter)?
-                    .is_some()
-                {
+                if HoleSearch::new(side, Goal::Odd, meter.room() / 4).run(meter)?.is_some() {
                     return Ok(None);
                 }
             }

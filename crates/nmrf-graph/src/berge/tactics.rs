@@ -182,7 +182,7 @@ impl<'a> Part<'a> {
         let searches = match &mut self.searches {
             Some(searches) => searches,
             empty => {
-                let memory = (meter.budget().memory() as f64 * self.fraction / 8.0) as usize;
+                let memory = (meter.room() as f64 * self.fraction / 8.0) as usize;
                 let matrix = BitMatrix::within(&self.graph, meter)?;
                 let complement = matrix.complement();
                 empty.insert([matrix, complement].map(|m| HoleSearch::new(m, Goal::Odd, memory)))

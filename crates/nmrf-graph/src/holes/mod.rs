@@ -152,7 +152,7 @@ pub(crate) fn has_odd_hole_through(
 }
 
 fn odd_search(graph: &Graph, meter: &mut Meter) -> Result<HoleSearch, Stopped> {
-    Ok(HoleSearch::new(BitMatrix::within(graph, meter)?, Goal::Odd, meter.budget().memory() / 4))
+    Ok(HoleSearch::new(BitMatrix::within(graph, meter)?, Goal::Odd, meter.room() / 4))
 }
 
 fn of_complement(hole: Hole) -> Hole {

@@ -12,7 +12,7 @@ use crate::dense::Paths;
 use crate::{BitMatrix, BitSet, Bits};
 
 pub(super) fn find(graph: &BitMatrix, complement: &BitMatrix, meter: &mut Meter) -> Found {
-    let room = meter.budget().memory() / (4 * (64 + 8 * graph.width()));
+    let room = meter.room() / (4 * (64 + 8 * graph.width()));
     let (mut on_edges, mut on_triples) = (Distinct::new(room), Distinct::new(room));
     let mut unions = Distinct::new(room);
     meter.tick(graph.order() * graph.work())?;
@@ -84,7 +84,7 @@ fn hole_avoiding(
     meter: &mut Meter,
 ) -> Found {
     let (order, passable) = (graph.order(), BitSet::full(graph.order()).minus(cleaner));
-    if order * order > meter.budget().memory() / 32 {
+    if order * order > meter.room() / 32 {
         return Err(Stopped);
     }
     let paths =

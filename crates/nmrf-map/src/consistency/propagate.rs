@@ -10,9 +10,6 @@ use super::ArcRules;
 use super::queue::Queue;
 use super::state::State;
 
-/// Another round is made only while the last one closed at least this fraction of the gap.
-const LEAST_GAIN: Weight = 256;
-
 pub(super) enum Halt {
     Conflict,
     Stopped,
@@ -114,7 +111,7 @@ impl Propagator {
                 self.restore_existence(state, meter)?;
             }
             self.restore_arcs(state, meter)?;
-            if before - state.bound() <= (before - self.threshold) / LEAST_GAIN {
+            if before - state.bound() <= (before - self.threshold) / meter.tuning().arc_gain {
                 if !self.eliminate_leaves(state, meter)? {
                     return Ok(());
                 }

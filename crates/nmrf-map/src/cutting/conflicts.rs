@@ -3,17 +3,23 @@
 use nmrf_core::{Network, Weight, is_forbidden};
 use nmrf_graph::{BitMatrix, Bits};
 
+use super::listing::{Entry, Listing};
+
 /// The most states for which the graph is built: it takes a bit for each pair of them.
 const MOST_STATES: usize = 1 << 13;
 
 /// A vertex for each state, numbered as in the network's unary scores. The states of one variable are
 /// adjacent, and so are those that a pairwise factor forbids. `None` if no factor forbids a pair.
-pub(super) fn conflict_graph(network: &Network) -> Option<BitMatrix> {
+pub(super) fn conflict_graph(network: &Network, listing: Listing) -> Option<BitMatrix> {
     let states = network.unaries().len();
     let (mut graph, mut entries) = (None, Vec::new());
-    for factor in
-        network.graph.factors().filter(|factor| factor.scope.len() == 2 && states <= MOST_STATES)
-    {
+    for (index, factor) in network.graph.factors().enumerate() {
+        if factor.scope.len() != 2
+            || states > MOST_STATES
+            || listing.entry(network, index) == Entry::LeftOut
+        {
+            continue;
+        }
         let [rows, columns] = [0, 1].map(|position| network.states(factor.scope[position]));
         entries.clear();
         factor.append_dense(network.domains(), &mut entries);

@@ -2,16 +2,18 @@
 //!
 //! A binary variable has one column, and any other variable one for each state. A pair of binary
 //! variables with no forbidden entry has one column, for the event that they differ; cuts alone tie
-//! it to them. A factor that only forbids pairs is left to cuts altogether. Any other factor has a column for each allowed tuple, and rows that sum those to the
-//! columns of its variables. The objective is twice the score, which keeps it in integers.
+//! it to them. A factor that only forbids pairs is left to cuts altogether. A long factor that allows
+//! all but a few tuples has a row for each of those. Any other factor has a column for each allowed
+//! tuple, and rows that sum those to the columns of its variables. The objective is twice the score, which keeps it in integers.
 
 use std::ops::Range;
 
-use nmrf_core::{Log, Network, Weight, advance, is_forbidden, table_size};
+use nmrf_core::{Exceptions, Log, Network, Weight, advance, is_forbidden};
 use nmrf_graph::BitMatrix;
 use nmrf_search::cuts::{Relaxation, Row, Sense};
 
 use super::conflicts::{additive_scores, conflict_graph};
+use super::listing::{Entry, Listing};
 
 /// A column, or one minus it.
 #[derive(Clone, Copy, Debug)]
@@ -61,14 +63,7 @@ pub(super) struct Formulation {
 }
 
 impl Formulation {
-    /// The entries that the formulation of `network` has to look at.
-    pub fn size(network: &Network) -> usize {
-        let sizes = (0..network.graph.factor_count())
-            .map(|factor| table_size(network.domains(), network.graph.scope(factor)));
-        sizes.fold(network.unaries().len(), usize::saturating_add)
-    }
-
-    pub fn new(network: &Network, is_logged: bool) -> (Self, Relaxation) {
+    pub fn new(network: &Network, listing: Listing, is_logged: bool) -> (Self, Relaxation) {
         let mut opening = is_logged.then(Log::default);
         if let Some(log) = &mut opening {
             log.open_cuts();
@@ -102,11 +97,14 @@ impl Formulation {
         let states = (0..network.variable_count()).flat_map(|variable| {
             (0..network.domains()[variable]).map(move |state| (variable, state))
         });
-        formulation.conflicts = conflict_graph(network).map(|graph| {
+        formulation.conflicts = conflict_graph(network, listing).map(|graph| {
             (graph, states.map(|(variable, state)| formulation.literal(variable, state)).collect())
         });
         let (mut entries, mut others) = (Vec::new(), Vec::new());
         for (index, factor) in network.graph.factors().enumerate() {
+            if listing.entry(network, index) == Entry::LeftOut {
+                continue;
+            }
             let &[first, second] = factor.scope else {
                 others.push(index);
                 continue;
@@ -133,9 +131,25 @@ impl Formulation {
                 others.push(index);
             }
         }
-        others.into_iter().for_each(|factor| {
-            formulation.add_tuples(network, factor, &mut objective, &mut entries)
-        });
+        let mut clauses = Vec::new();
+        for factor in others {
+            let view = network.graph.factor(factor);
+            let is_long = listing.entry(network, factor) == Entry::Exceptions;
+            match is_long.then(|| view.exceptions(network.domains())).flatten() {
+                Some(exceptions) if !is_forbidden(exceptions.default) => {
+                    for (states, entry) in exceptions.iter().filter(|&(_, entry)| entry < 0) {
+                        clauses.push(formulation.clause(view.scope, states, entry, &mut objective));
+                    }
+                }
+                exceptions => formulation.add_tuples(
+                    network,
+                    factor,
+                    exceptions,
+                    &mut objective,
+                    &mut entries,
+                ),
+            }
+        }
 
         let unit = objective.unit();
         let mut relaxation = Relaxation::new(objective.gains, objective.constant, unit);
@@ -144,6 +158,9 @@ impl Formulation {
             .for_each(|literal| relaxation.fix(literal.column as usize, Some(!literal.positive)));
         opening.into_iter().for_each(|log| relaxation.start_log(formulation.cells(network), log));
         formulation.add_rows(network, &mut relaxation);
+        for mut clause in clauses {
+            relaxation.add_row(&mut clause, Sense::AtMost);
+        }
         (formulation, relaxation)
     }
 
@@ -182,24 +199,54 @@ impl Formulation {
         gains
     }
 
+    /// The row which says that not all variables of `scope` have `states`, unless a new column pays `entry` for it.
+    fn clause(
+        &self,
+        scope: &[usize],
+        states: &[usize],
+        entry: Weight,
+        objective: &mut Objective,
+    ) -> Row {
+        let mut row = Row { terms: Vec::new(), constant: 1 - scope.len() as i32 };
+        for (&variable, &state) in scope.iter().zip(states) {
+            self.literal(variable, state).add_to(&mut row, 1);
+        }
+        if !is_forbidden(entry) {
+            row.terms.push((objective.gains.len() as u32, -1));
+            objective.gains.push(2 * entry);
+        }
+        row
+    }
+
+    /// Gives each allowed tuple a column. If there are `exceptions`, those are all that is allowed.
     fn add_tuples(
         &mut self,
         network: &Network,
         factor: usize,
+        exceptions: Option<Exceptions<'_, Weight>>,
         objective: &mut Objective,
         entries: &mut Vec<Weight>,
     ) {
         let (view, first_column, first_state) =
             (network.graph.factor(factor), objective.gains.len(), self.states.len());
-        entries.clear();
-        view.append_dense(network.domains(), entries);
-        let mut tuple = vec![0; view.scope.len()];
-        for &entry in entries.iter() {
+        let mut add = |tuple: &[usize], entry: Weight| {
             if !is_forbidden(entry) {
                 objective.gains.push(2 * entry);
                 self.states.extend(tuple.iter().map(|&state| state as u32));
             }
-            advance(&mut tuple, |position| network.domains()[view.scope[position]]);
+        };
+        if let Some(exceptions) = exceptions {
+            for (tuple, entry) in exceptions.iter() {
+                add(tuple, entry);
+            }
+        } else {
+            entries.clear();
+            view.append_dense(network.domains(), entries);
+            let mut tuple = vec![0; view.scope.len()];
+            for &entry in entries.iter() {
+                add(&tuple, entry);
+                advance(&mut tuple, |position| network.domains()[view.scope[position]]);
+            }
         }
         self.tuples.push(Tuples {
             factor,

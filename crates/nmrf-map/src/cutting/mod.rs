@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod formulation;
+mod listing;
 mod reasons;
 mod rounding;
 mod separation;
@@ -13,6 +14,7 @@ use nmrf_search::cuts::{BranchAndCut, Polytope, Relaxation};
 
 use crate::Annealing;
 use formulation::Formulation;
+pub(crate) use listing::Listing;
 use separation::Separator;
 
 /// The cuts and the pruning that a [`CutSearch`] uses. It is exact with any of them; the default has all.
@@ -68,7 +70,8 @@ pub struct CutSearch {
 impl CutSearch {
     /// The table entries that [`root`](Self::root) has to look at, each of which may become a column.
     pub fn size(network: &Network) -> usize {
-        Formulation::size(network)
+        let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
+        sizes.fold(network.unaries().len(), usize::saturating_add)
     }
 
     /// The root of a search of `network`, which logs a proof if `is_logged`.
@@ -82,7 +85,18 @@ impl CutSearch {
         rules: CutRules,
         is_logged: bool,
     ) -> BranchAndCut<Self> {
-        let (formulation, relaxation) = Formulation::new(&network, is_logged);
+        let listing = Listing::within(&network, usize::MAX, usize::MAX);
+        Self::root_listing(network, rules, listing, is_logged)
+    }
+
+    /// Like [`root_with`](Self::root_with), with the tables entering as `listing` says.
+    pub(crate) fn root_listing(
+        network: Arc<Network>,
+        rules: CutRules,
+        listing: Listing,
+        is_logged: bool,
+    ) -> BranchAndCut<Self> {
+        let (formulation, relaxation) = Formulation::new(&network, listing, is_logged);
         // Without triangles, fixing a pair says nothing of its variables.
         let pairs = if rules.triangles { formulation.pairs.len() } else { 0 };
         let columns = formulation.variable_columns() + pairs;

@@ -1,28 +1,28 @@
 //! Bounds a connected network by dual ascent, for as long as that is the best use of the time.
 
-use std::sync::Arc;
-
-use nmrf_core::{Log, Meter, Reparameterization, Stage, Stopped, Weight};
+use nmrf_core::{Claim, Log, Meter, Reparameterization, Stage, Stopped, Weight};
 use nmrf_search::Listener;
 
 use super::core::CoreSolver;
 use super::elimination::eliminate_within;
-use crate::{Annealing, Job, Next, Task, Technique};
+use crate::{Job, Next, Task, Technique};
 
 /// Once the budget has run out, a network of more work than this is not even decoded.
 const LARGE: u64 = 1 << 25;
-/// The passes of annealing that a network gets if its messages do not fit in memory.
-const GUESSING_PASSES: u64 = 64;
 
 /// Sweeps until the bound meets a solution or stalls. Whatever happens, it leaves the job with a guess.
 pub fn ascend(job: &mut Job, meter: &mut Meter<'_>) -> Next {
+    if job.pipeline.is_quick() {
+        return Next::Declined("only the tractable families are wanted");
+    }
     let network = job.network();
     let size = network.work() as u64;
-    let room = meter.room().max(16 * network.graph.stored_entries());
-    if Reparameterization::memory(network) > room || (size > LARGE && meter.is_stopped()) {
-        guess(job, meter);
-        return Next::Done;
-    }
+    // Messages that are no larger than the tables count as part of the working copy.
+    let messages = meter.claim(Reparameterization::memory(network).saturating_sub(network.bytes()));
+    let Some(messages) = messages.filter(|_| size <= LARGE || !meter.is_stopped()) else {
+        guess(job);
+        return Next::Declined("there is no memory or no time for messages");
+    };
     if !job.pipeline.uses(Technique::DualAscent) {
         decode(job, meter);
         return Next::Declined("switched off");
@@ -37,6 +37,7 @@ pub fn ascend(job: &mut Job, meter: &mut Meter<'_>) -> Next {
         },
         has_stalled: false,
         core: None,
+        _messages: messages,
     }))
 }
 
@@ -49,6 +50,7 @@ struct Ascent {
     has_stalled: bool,
     /// The work on the core that is left once ascent has stalled.
     core: Option<CoreSolver>,
+    _messages: Claim,
 }
 
 /// When progress is judged next, and the bound when it was judged last. The sweeps double in between.
@@ -179,18 +181,9 @@ pub(super) fn decode(job: &mut Job, meter: &mut Meter<'_>) -> Vec<usize> {
     assignment
 }
 
-/// A solution without messages: each variable's best state, annealed if there is time.
-fn guess(job: &mut Job, meter: &mut Meter<'_>) {
-    let network = Arc::new(job.take_network(meter));
+/// A solution without messages: each variable's best state.
+fn guess(job: &mut Job) {
+    let network = job.network();
     let variables = 0..network.variable_count();
-    let mut assignment: Vec<usize> =
-        variables.map(|variable| network.best_state(variable)).collect();
-    if !meter.is_stopped() {
-        let mut annealing = Annealing::new(Arc::clone(&network));
-        let effort = GUESSING_PASSES * network.work() as u64;
-        meter.limited(effort, |meter| annealing.run(Some(&assignment), meter));
-        assignment = annealing.best().to_vec();
-    }
-    job.put_network(Arc::unwrap_or_clone(network));
-    job.accept(assignment, Weight::MAX);
+    job.accept(variables.map(|variable| network.best_state(variable)).collect(), Weight::MAX);
 }

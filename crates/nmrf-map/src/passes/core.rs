@@ -14,11 +14,8 @@ use nmrf_message::DualAscent;
 use nmrf_search::{Engine, Listener};
 
 use super::ascent::decode;
-use super::split::log_part;
 use crate::Job;
 
-/// The sweeps that break the ties which sequential ascent leaves.
-const SPREADS: usize = 2;
 /// A factor on more variables is a hub, too: it joins a core only if it loses itself.
 const LONGEST_SCOPE: usize = 32;
 
@@ -41,7 +38,7 @@ impl CoreSolver {
     /// `None` if the meter stops.
     pub fn new(job: &mut Job, meter: &mut Meter<'_>) -> Option<Self> {
         let (ascent, findings) = job.ascent(meter);
-        for _ in 0..SPREADS {
+        for _ in 0..meter.tuning().spreads {
             ascent.spread(findings.goal.threshold(), meter).ok()?;
         }
         let assignment = decode(job, meter);
@@ -103,7 +100,7 @@ impl CoreSolver {
         let mut opening = ascent.hand_over_log(meter);
         let log = meter.is_logged().then(|| {
             opening.open_split();
-            log_part(&mut opening, &variables, &factors);
+            opening.open_part(&variables, &factors);
             &mut opening
         });
         let relaxation = ascent.state().extract(&variables, &factors, goal.threshold(), log);

@@ -1,16 +1,10 @@
 //! Decides when dynamic programming is the cheaper way, and runs it.
 
-use nmrf_core::{Meter, Network, Stage, Weight, limits};
+use nmrf_core::{Meter, Network, Stage};
 use nmrf_reduce::{Lift, Plan, Planner};
+use nmrf_search::elimination_ticks;
 
 use crate::{Job, Next, Technique};
-
-/// Beyond the entries that fit in the caches, each costs this many ticks more, for fresh memory.
-const PAGING: f64 = 8.0;
-const CACHED: f64 = 4e6;
-
-/// A hub has this many times the factors of an average variable.
-const HUB_DEGREE: usize = 64;
 
 const TOO_WIDE: Next = Next::Declined("no order of elimination is cheap enough");
 
@@ -48,7 +42,7 @@ pub(crate) fn eliminate_within(job: &mut Job, effort: u64, meter: &mut Meter<'_>
     false
 }
 
-pub(crate) fn eliminate(job: &mut Job, order: &[usize], meter: &mut Meter<'_>) {
+fn eliminate(job: &mut Job, order: &[usize], meter: &mut Meter<'_>) {
     meter.visit(Stage::DynamicProgramming);
     let mut lift = Lift::default();
     let rest = nmrf_reduce::eliminate(job.take_network(meter), order, &mut lift, meter);
@@ -66,7 +60,7 @@ pub fn early_order<'p>(
     let factors = network.graph.factor_count();
     let slots = network.graph.slot_variables().len();
     let has_high_orders = factors <= 2 * network.variable_count() && 2 * slots >= 5 * factors;
-    if !has_high_orders && !has_hub(network) {
+    if !has_high_orders && !has_hub(network, meter.tuning().hub_degree) {
         return None;
     }
     let effort = meter.tuning().early_elimination_passes * network.work() as u64;
@@ -77,7 +71,8 @@ pub fn early_order<'p>(
     planner.best().filter(|plan| is_affordable(plan, effort, meter)).map(|plan| &plan.order[..])
 }
 
-fn has_hub(network: &Network) -> bool {
+/// Whether a variable has over `ratio` times the factors of an average one.
+fn has_hub(network: &Network, ratio: usize) -> bool {
     let slots = network.graph.slot_variables();
     let mut degrees = vec![0; network.variable_count()];
     for &variable in slots {
@@ -86,7 +81,7 @@ fn has_hub(network: &Network) -> bool {
     degrees
         .into_iter()
         .max()
-        .is_some_and(|most| most * network.variable_count() > HUB_DEGREE * slots.len())
+        .is_some_and(|most| most * network.variable_count() > ratio * slots.len())
 }
 
 /// Looks for better plans with a fraction of `effort`, and returns an order whose elimination
@@ -110,7 +105,5 @@ pub(crate) fn affordable_order<'p>(
 }
 
 fn is_affordable(plan: &Plan, effort: u64, meter: &Meter<'_>) -> bool {
-    let most_entries = (meter.room() / size_of::<Weight>()).min(limits::ENTRIES) as f64;
-    let ticks = plan.work + PAGING * (plan.entries - CACHED).max(0.0);
-    ticks <= effort as f64 && plan.entries <= most_entries
+    elimination_ticks(plan, meter).is_some_and(|ticks| ticks <= effort)
 }

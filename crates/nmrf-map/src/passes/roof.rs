@@ -5,9 +5,6 @@ use nmrf_core::{Gain, Meter, Network, Stage};
 
 use crate::{Job, Next, Technique};
 
-/// The ticks that the flow may take however small the network is.
-const LEAST_EFFORT: u64 = 1 << 15;
-
 /// Starts the passes again if it fixes a good part of the variables.
 pub fn roof_duality(job: &mut Job, meter: &mut Meter<'_>) -> Next {
     let Some(thresholds) = job.take_thresholds(meter).filter(Thresholds::is_binary) else {
@@ -33,7 +30,7 @@ pub fn fix_by_roof(network: &mut Network, thresholds: Thresholds, meter: &mut Me
     };
     let Some(thresholds) = exact else { return 0 };
     let arcs = 2 * network.graph.slot_variables().len() as u64;
-    let effort = LEAST_EFFORT + meter.tuning().roof_passes * arcs;
+    let effort = meter.tuning().roof_effort + meter.tuning().roof_passes * arcs;
     let Ok(roof) = meter.limited(effort, |meter| thresholds.binary.roof_dual(meter)) else {
         return 0;
     };

@@ -14,13 +14,6 @@ use super::search::Search;
 
 /// All bonuses together stay within the room that scores have.
 const LARGEST_BONUSES: Weight = 1 << 54;
-/// A solve with bonuses may take this many times the usual effort.
-const PATIENCE: u64 = 8;
-/// The most solves for one group of states, and the most of them that may find a poor assignment.
-const ROUNDS: usize = 32;
-const FALSE_ALARMS: usize = 4;
-/// Fewer suspects are not worth a solve.
-const FEWEST: usize = 4;
 
 pub(super) enum Verdict {
     Dropped,
@@ -34,7 +27,8 @@ impl Search {
     /// A group has one variable in `stride`.
     pub(super) fn drop_costly(
         &mut self,
-        (space, bound): (&mut Subspace, Weight),
+        space: &mut Subspace,
+        bound: Weight,
         stride: &mut usize,
         meter: &mut Meter<'_>,
     ) -> Verdict {
@@ -43,13 +37,14 @@ impl Search {
             let (network, mut suspects) = (&space.network, vec![false; losses.len()]);
             let least = bound - self.pool.floor();
             self.groups += 1;
-            for variable in
-                (0..network.variable_count()).filter(|&own| is_drawn([own, self.groups], *stride))
-            {
-                let is_costly = |at: usize| losses[at].is_some_and(|loss| loss > least);
-                network.states(variable).for_each(|at| suspects[at] = is_costly(at));
+            for variable in 0..network.variable_count() {
+                if is_drawn(variable, self.groups, *stride) {
+                    for state in network.states(variable) {
+                        suspects[state] = losses[state].is_some_and(|loss| loss > least);
+                    }
+                }
             }
-            if count(&suspects) < FEWEST {
+            if count(&suspects) < meter.tuning().fewest_suspects {
                 break;
             }
             match self.test_group(space, bound, suspects, meter) {
@@ -71,18 +66,21 @@ impl Search {
         meter: &mut Meter<'_>,
     ) -> Verdict {
         let (first, mut false_alarms) = (count(&suspects), 0);
-        for _ in 0..ROUNDS {
+        for _ in 0..meter.tuning().bonus_rounds {
             let (mut goal, floor) = (self.pool.goal(), self.pool.floor());
             // With a little room above the best assignment, a bound need not meet it exactly.
             goal.raise(bound + goal.round_down((bound - floor).max(0) / 8));
             let bonus = goal.cutoff() + goal.slack(goal.cutoff()) - floor;
             let left = count(&suspects);
             let total = bonus.saturating_mul(left.min(space.network.variable_count()) as Weight);
-            if 4 * left < first || false_alarms > FALSE_ALARMS || total > LARGEST_BONUSES {
+            if 4 * left < first
+                || false_alarms > meter.tuning().false_alarms
+                || total > LARGEST_BONUSES
+            {
                 break;
             }
             let network = with_bonus(&space.network, &suspects, bonus);
-            let effort = self.effort.saturating_mul(PATIENCE);
+            let effort = self.effort.saturating_mul(meter.tuning().bonus_patience);
             let found = meter.limited(effort, |meter| self.solve(network, goal, meter));
             let Some((assignment, _)) = found.best else {
                 if !goal.is_met_by(found.bound) {
@@ -95,14 +93,18 @@ impl Search {
             let score = space.network.score(&assignment);
             self.pool.offer(score, || space.changes(&assignment));
             self.recombine(space, &assignment, meter);
-            let place =
-                |variable: usize| space.network.states(variable).start + assignment[variable];
-            let cleared =
-                (0..assignment.len()).filter(|&own| std::mem::take(&mut suspects[place(own)]));
-            match Vec::from_iter(cleared) {
-                _ if score <= floor => false_alarms += 1,
-                cleared if 2 * cleared.len() > first => return Verdict::Rival(cleared[0]),
-                _ => {}
+            let mut cleared = Vec::new();
+            for (variable, &state) in assignment.iter().enumerate() {
+                let place = space.network.states(variable).start + state;
+                if suspects[place] {
+                    suspects[place] = false;
+                    cleared.push(variable);
+                }
+            }
+            if score <= floor {
+                false_alarms += 1;
+            } else if 2 * cleared.len() > first {
+                return Verdict::Rival(cleared[0]);
             }
         }
         Verdict::Failed
@@ -122,21 +124,20 @@ impl Search {
 }
 
 /// Whether a variable is in a group. The draw is at random, as a stride could follow the model's own.
-fn is_drawn([variable, group]: [usize; 2], stride: usize) -> bool {
-    stride == 1
-        || fastrand::Rng::with_seed(((group as u64) << 32) + variable as u64).u64(..stride as u64)
-            == 0
+fn is_drawn(variable: usize, group: usize, stride: usize) -> bool {
+    let seed = ((group as u64) << 32) + variable as u64;
+    stride == 1 || fastrand::Rng::with_seed(seed).u64(..stride as u64) == 0
 }
 
 fn count(suspects: &[bool]) -> usize {
-    suspects.iter().filter(|&&own| own).count()
+    suspects.iter().filter(|&&is_suspect| is_suspect).count()
 }
 
 fn with_bonus(network: &Network, suspects: &[bool], bonus: Weight) -> Network {
     let mut network = network.clone();
     for variable in 0..network.variable_count() {
-        let own = &suspects[network.states(variable)];
-        network.add_unary(variable, own.iter().map(|&own| if own { bonus } else { 0 }));
+        let states = suspects[network.states(variable)].iter();
+        network.add_unary(variable, states.map(|&is_suspect| if is_suspect { bonus } else { 0 }));
         network.normalize_unary(variable);
     }
     network

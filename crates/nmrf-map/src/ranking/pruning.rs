@@ -7,20 +7,16 @@ use nmrf_reduce::Subspace;
 use super::search::Search;
 use crate::Technique;
 
-/// The sweeps between two looks at the progress of ascent.
-const SWEEPS: usize = 4;
-/// Ascent has stalled when those close less than this fraction of the gap.
-const LEAST_GAIN: Weight = 32;
-
 /// Drops states by dual ascent, for as long as that pays.
 pub fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Meter<'_>) {
-    while Reparameterization::memory(&space.network) <= meter.budget().memory() {
+    while Reparameterization::memory(&space.network) <= meter.room() {
         let (choices, mut ascent) = (space.choices(), DualAscent::new(space.network.clone()));
         loop {
             let before = ascent.bound();
-            let swept = (0..SWEEPS).try_for_each(|_| ascent.sweep(floor, meter));
-            let has_stalled =
-                before - ascent.bound() <= (ascent.bound() - floor).abs() / LEAST_GAIN;
+            let swept =
+                (0..meter.tuning().pruning_sweeps).try_for_each(|_| ascent.sweep(floor, meter));
+            let has_stalled = before - ascent.bound()
+                <= (ascent.bound() - floor).abs() / meter.tuning().pruning_gain;
             if swept.is_err() || has_stalled || 2 * ascent.state().network.choices() <= choices {
                 break;
             }

@@ -24,13 +24,8 @@ use super::pool::Pool;
 use crate::passes::affordable_order;
 use crate::{Pipeline, Technique};
 
-/// Elimination may always take this many ticks, and this many passes over the tables.
-const LEAST_EFFORT: u64 = 1 << 18;
-const LEAST_PASSES: u64 = 16;
-/// The same once the budget has run out.
+/// The ticks that elimination may take once the budget has run out.
 const SPARE_EFFORT: u64 = 1 << 20;
-/// A split fixes one variable in this many.
-const SPLIT_SHARE: usize = 8;
 
 /// A subspace whose assignments are told apart by the first of `variables` that leaves the anchor.
 struct Split {
@@ -49,9 +44,11 @@ struct Cell {
 impl Cell {
     fn restrict(&self, network: &mut Network) {
         let Split { space, variables } = &*self.split;
-        variables[..self.index].iter().for_each(|&own| network.fix(own, space.anchor[own]));
-        if let Some(&own) = variables.get(self.index) {
-            network.unary_mut(own)[space.anchor[own]] = FORBIDDEN;
+        for &variable in &variables[..self.index] {
+            network.fix(variable, space.anchor[variable]);
+        }
+        if let Some(&variable) = variables.get(self.index) {
+            network.unary_mut(variable)[space.anchor[variable]] = FORBIDDEN;
         }
     }
 }
@@ -87,12 +84,13 @@ pub fn best_assignments(
     meter: &mut Meter<'_>,
 ) -> Found {
     let (start, goal) = (meter.work(), quantization.goal());
+    let passes = meter.tuning().ranking_passes * network.work() as u64;
     let Bracket { best, bound } =
         pipeline.solve_model(network.clone(), quantization, warm_start, meter);
     let mut search = Search {
         pipeline,
         pool: Pool::new(count, goal),
-        effort: meter.work() - start + LEAST_EFFORT + LEAST_PASSES * network.work() as u64,
+        effort: meter.work() - start + meter.tuning().ranking_effort + passes,
         cells: BTreeMap::new(),
         made: 0,
         groups: 0,
@@ -116,7 +114,7 @@ impl Search {
         space.shrink(meter);
         if meter.is_stopped() {
             // The budget went on the first assignment. Its neighbours cost next to nothing.
-            let spare = Budget::default().with_memory_limit(meter.budget().memory());
+            let spare = Budget::default().with_memory_limit(meter.room());
             self.effort = SPARE_EFFORT;
             spare.meter().limited(32 * SPARE_EFFORT, |meter| self.sample(&space, meter));
         }
@@ -176,7 +174,8 @@ impl Search {
         let (mut planned, mut sampled) = (usize::MAX, usize::MAX);
         loop {
             let (choices, effort) = (space.choices(), self.effort + (meter.work() - start) / 2);
-            let has_shrunk = std::mem::replace(&mut planned, choices) > choices;
+            let has_shrunk = choices < planned;
+            planned = choices;
             if self.gives_up(bound, meter)
                 || (has_shrunk && self.list(&space, bound, effort, meter))
             {
@@ -190,7 +189,7 @@ impl Search {
                 }
                 continue;
             }
-            match self.drop_costly((&mut space, bound), &mut stride, meter) {
+            match self.drop_costly(&mut space, bound, &mut stride, meter) {
                 Verdict::Dropped => {}
                 Verdict::Rival(variable) => return self.split(space, vec![variable], bound, meter),
                 Verdict::Failed => return self.condition(space, bound, meter),
@@ -200,7 +199,7 @@ impl Search {
 
     /// Splits on the variables that have the most factors, unless eliminating all is less work.
     fn condition(&mut self, space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
-        let count = space.network.variable_count().div_ceil(SPLIT_SHARE);
+        let count = space.network.variable_count().div_ceil(meter.tuning().split_fraction);
         // Each new cell may cost a solve.
         let effort = self.effort.saturating_mul(count as u64);
         if self.gives_up(bound, meter) || self.list(&space, bound, effort, meter) {
@@ -237,8 +236,9 @@ impl Search {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> bool {
-        let listed = self.offer_best(space, effort, meter);
-        listed.inspect(|&rest| self.pool.skip(rest.min(bound))).is_some()
+        let Some(rest) = self.offer_best(space, effort, meter) else { return false };
+        self.pool.skip(rest.min(bound));
+        true
     }
 
     /// Offers the pool the best of `space`, unless it is too wide, and bounds what a stop left out.
@@ -301,7 +301,7 @@ impl Search {
 fn keep_cheapest(space: &mut Subspace, count: usize, meter: &mut Meter<'_>) {
     let losses = space.losses(meter);
     let mut ranked =
-        Vec::from_iter(losses.iter().zip(0..).filter_map(|(&own, at)| Some((own?, at))));
+        Vec::from_iter(losses.iter().zip(0..).filter_map(|(&loss, at)| Some((loss?, at))));
     if count < ranked.len() {
         let first_dropped: (Weight, usize) = *ranked.select_nth_unstable(count).1;
         space.drop_states(|at| losses[at].is_some_and(|loss| (loss, at) >= first_dropped));

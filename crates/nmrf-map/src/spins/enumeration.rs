@@ -22,7 +22,7 @@ pub(super) struct Enumeration {
     first: usize,
     /// The part of a row that is in play.
     width: usize,
-    /// Whether flipping all spins changes no score, so that the first need take one side only.
+    /// Whether flipping all spins changes no energy, so that the first need take one side only.
     is_symmetric: bool,
     spins: Vec<bool>,
     /// At each depth: the energy of the spins so far, every field, and how far the passive fields may still move.
@@ -122,7 +122,9 @@ impl Enumeration {
         let mut scores: Vec<[Weight; 2]> = (0..assignment.len())
             .map(|variable| [0, 1].map(|state| network.unary(variable)[state]))
             .collect();
-        for factor in network.graph.factors().filter(|_| !passive.is_empty()) {
+        for factor in
+            network.graph.factors().filter(|factor| factor.scope.len() == 2 && !passive.is_empty())
+        {
             for (position, state) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
                 let entry = factor.entry(network.domains(), |at| {
                     if at == position { state } else { assignment[factor.scope[at]] }
@@ -190,8 +192,16 @@ impl Problem for Enumeration {
             None => Evaluation::Solved(Vec::new(), energy),
             Some(network) => {
                 meter.count(16 * network.graph.factor_count());
-                let assignment = self.complete(network);
-                let score = network.score(&assignment);
+                let mut assignment = self.complete(network);
+                let mut score = network.score(&assignment);
+                // The factors that were left out need not be symmetric.
+                if self.is_symmetric {
+                    let mirror: Vec<usize> = assignment.iter().map(|state| 1 - state).collect();
+                    if network.score(&mirror) > score {
+                        score = network.score(&mirror);
+                        assignment = mirror;
+                    }
+                }
                 Evaluation::Solved(assignment, score)
             }
         })

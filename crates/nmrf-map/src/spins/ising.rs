@@ -1,4 +1,4 @@
-//! A binary pairwise network as fields and couplings of spins, in integers narrow enough for vectors.
+//! The pairs of a binary network as fields and couplings of spins, in integers narrow enough for vectors.
 //!
 //! The spins are of two kinds. *Branched* ones are enumerated in a fixed order. *Passive* ones are
 //! coupled to branched spins only, so each simply follows its field: the large side of a bipartite model.
@@ -34,6 +34,8 @@ struct Exact {
     /// Whether any score was raised.
     is_relaxed: bool,
     fields: Vec<i128>,
+    /// Whether each variable is in a factor that has been left out, so that it has to be branched on.
+    is_tied: Vec<bool>,
     /// Each variable's neighbours.
     couplings: Vec<Vec<(usize, i128)>>,
 }
@@ -149,15 +151,17 @@ fn remove_repulsive_mode(couplings: &mut [i128], branched: usize, width: usize) 
 impl Exact {
     fn new(network: &Network, least: Weight) -> Option<Self> {
         let count = network.variable_count();
-        if !network.is_binary_pairwise() {
+        if network.domains().iter().any(|&states| states != 2) {
             return None;
         }
-        let scores = network.graph.used_tables().flat_map(|table| table.scores());
+        let pairs = network.graph.factors().filter(|factor| factor.scope.len() == 2);
+        let scores = pairs.flat_map(|factor| factor.table.scores());
         let is_relaxed = scores.chain(network.unaries().iter().copied()).any(|score| score < least);
         let mut exact = Self {
             is_relaxed,
             constant: 4 * i128::from(network.constant),
             fields: vec![0; count],
+            is_tied: vec![false; count],
             couplings: vec![Vec::new(); count],
         };
         for variable in 0..count {
@@ -167,6 +171,12 @@ impl Exact {
             exact.fields[variable] = 2 * (up - down);
         }
         for factor in network.graph.factors() {
+            if factor.scope.len() > 2 {
+                for &variable in factor.scope {
+                    exact.is_tied[variable] = true;
+                }
+                continue;
+            }
             let [a, b, c, d] = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|tuple| {
                 i128::from(factor.entry(network.domains(), |at| tuple[at]).max(least))
             });
@@ -190,7 +200,8 @@ impl Exact {
         let mut variables: Vec<usize> = (0..passive.len()).collect();
         variables.sort_by_key(|&variable| self.couplings[variable].len());
         for variable in variables {
-            passive[variable] = !self.couplings[variable].iter().any(|&(other, _)| passive[other]);
+            passive[variable] = !self.is_tied[variable]
+                && !self.couplings[variable].iter().any(|&(other, _)| passive[other]);
         }
         if 2 * passive.iter().filter(|&&passive| passive).count() <= passive.len() {
             passive.fill(false);

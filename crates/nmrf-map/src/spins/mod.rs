@@ -15,15 +15,17 @@ mod ising;
 use std::sync::Arc;
 
 use nmrf_core::{Goal, Meter, Network};
-use nmrf_search::{Engine, Findings, Listener, Search};
+use nmrf_search::{Engine, Findings, Listener, Outlook, Search};
 
 use enumeration::Enumeration;
 use ising::Ising;
 
 /// Beyond this many spins to branch on, enumeration has no hope.
 const MOST_SPINS: usize = 128;
+/// The last dolls, from whose work that of the rest is guessed.
+const TREND_SPINS: usize = 8;
 
-/// Russian doll search on a network of binary variables and pairwise factors.
+/// Russian doll search on a network of binary variables. Only pairs count in its bounds.
 ///
 /// # Complexity
 ///
@@ -53,14 +55,25 @@ pub struct SpinSearch {
     /// The dolls from this spin on are known.
     known: usize,
     search: Option<Search<Enumeration>>,
+    /// The ticks that the dolls have taken, when each was finished and at present.
+    milestones: Vec<u64>,
+    spent: u64,
 }
 
 impl SpinSearch {
-    /// `None` if the network is not binary and pairwise, or has too many variables outside a stable set.
+    /// `None` if the network is not binary, or has too many variables outside a stable set.
     pub fn new(network: Arc<Network>, goal: &Goal) -> Option<Self> {
         let ising = Ising::new(&network, goal.threshold() - network.constant, MOST_SPINS)?;
         let (dolls, known) = (vec![0; ising.branched + 1], ising.branched);
-        Some(Self { network, ising: Arc::new(ising), dolls, known, search: None })
+        Some(Self {
+            network,
+            ising: Arc::new(ising),
+            dolls,
+            known,
+            search: None,
+            milestones: Vec::new(),
+            spent: 0,
+        })
     }
 
     /// How many spins are branched on.
@@ -71,6 +84,16 @@ impl SpinSearch {
     /// Whether the other spins are the majority, as in a bipartite model with a small side.
     pub fn is_lopsided(&self) -> bool {
         self.ising.branched < self.ising.variables.len()
+    }
+
+    /// The ticks of the whole search, if each further spin multiplies the work as the last few have.
+    fn estimate(&self) -> Option<f64> {
+        let solved = self.milestones.len();
+        let earlier = *self.milestones.get(solved.checked_sub(1 + TREND_SPINS)?)?;
+        let latest = self.milestones[solved - 1] as f64;
+        let growth = (latest / earlier.max(1) as f64).powf(1.0 / TREND_SPINS as f64);
+        // The incumbent and the fields prune the last tenth for nothing.
+        Some(latest * growth.powf(0.9 * self.ising.branched as f64 - solved as f64))
     }
 
     /// Works on the dolls. True once all that the whole problem needs are known.
@@ -92,11 +115,14 @@ impl SpinSearch {
                         self.dolls[first],
                     )
                 });
+                let before = meter.work();
                 search.run(meter, &|_, _| {});
+                self.spent += meter.work() - before;
                 if !search.is_finished() {
                     return false;
                 }
                 self.dolls[first] = search.bracket().bound;
+                self.milestones.push(self.spent);
             }
             (self.known, self.search) = (first, None);
         }
@@ -126,5 +152,14 @@ impl Engine for SpinSearch {
         self.search
             .get_or_insert_with(|| Search::new(whole(), goal, bound))
             .advance(findings, meter, listener)
+    }
+
+    fn outlook(&self) -> Outlook {
+        match &self.search {
+            Some(search) if self.known == 0 => {
+                Outlook { estimate: self.estimate(), ..search.outlook() }
+            }
+            _ => Outlook { estimate: self.estimate(), ..Outlook::default() },
+        }
     }
 }

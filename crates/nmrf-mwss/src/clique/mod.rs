@@ -4,13 +4,14 @@
 mod neighborhoods;
 mod tabu;
 
-use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Route, Weight, Weights};
+use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Weight, Weights};
 use nmrf_graph::{Graph, degeneracy_order};
-use nmrf_search::Listener;
+use nmrf_search::{Engine, Findings, Listener};
 
 use crate::answer::{bracket, goal_for, outcome, reporter, set_of};
+use crate::engines::with_empty_set;
 use crate::greedy::positive;
-use crate::search::search_aloud;
+use crate::search::ExactSearch;
 use neighborhoods::by_neighborhoods;
 
 /// A heaviest clique, in ascending order. Vertices of negative weight are left out, and the clique
@@ -36,12 +37,14 @@ use neighborhoods::by_neighborhoods;
 /// Eppstein, Löffler and Strash, "Listing all maximal cliques in sparse graphs in near-optimal time".
 pub fn clique(graph: &Graph, weights: &Weights, budget: &Budget) -> Outcome<Vec<usize>> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-    let (fixed, meter, mut route) = (weights.fixed(), &mut budget.meter(), Route::default());
+    let (fixed, meter) = (weights.fixed(), &mut budget.meter());
     let report = reporter(weights, budget);
-    let found = search_cliques_aloud(graph, fixed, goal_for(weights), &mut route, meter, &report);
+    let found = meter.in_units(weights.scale().resolution(), |meter| {
+        search_cliques_aloud(graph, fixed, goal_for(weights), meter, &report)
+    });
     let (bound, mut members) = (found.bound, set_of(found));
     extend(graph, &mut members, |vertex| fixed[vertex] >= 0);
-    outcome(weights, members, bound, route).with_work(meter.work())
+    outcome(weights, members, bound, meter)
 }
 
 /// Makes a clique maximal among the vertices that are `allowed`, first vertex first.
@@ -64,37 +67,78 @@ pub(crate) fn search_cliques(
     goal: Goal,
     meter: &mut Meter<'_>,
 ) -> Bracket<Vec<usize>> {
-    search_cliques_aloud(graph, weights, goal, &mut Route::default(), meter, &|_, _| {})
+    meter.unrouted(|meter| search_cliques_aloud(graph, weights, goal, meter, &|_, _| {}))
 }
 
 fn search_cliques_aloud(
     graph: &Graph,
     weights: &[Weight],
     goal: Goal,
-    route: &mut Route,
     meter: &mut Meter<'_>,
     listener: &Listener<'_>,
 ) -> Bracket<Vec<usize>> {
-    let mut vertices = positive(weights);
-    let own = (vertices.len() < weights.len()).then(|| graph.induced(&vertices));
-    let live = own.as_ref().unwrap_or(graph);
-    meter.count(16 * (weights.len() + live.edge_count()));
-    let weights_of = |vertices: &[usize]| Vec::from_iter(vertices.iter().map(|&v| weights[v]));
-    let found = if live.non_edge_count() <= live.edge_count() {
-        search_aloud(&live.complement(), &weights_of(&vertices), goal, route, meter, listener)
-    } else {
-        let mut order = degeneracy_order(live);
-        order.reverse();
-        vertices = order.iter().map(|&at| vertices[at]).collect();
-        by_neighborhoods(
-            &live.induced(&order),
-            &weights_of(&vertices),
-            goal,
-            route,
-            meter,
-            listener,
-        )
-    };
-    let (value, bound) = (found.value().unwrap_or(Weight::MIN), found.bound);
-    bracket(goal, set_of(found).into_iter().map(|at| vertices[at]).collect(), value, bound)
+    let (mut search, mut findings) = CliqueSearch::new(graph, weights, goal, meter);
+    search.advance(&mut findings, meter, listener);
+    bracket(goal, findings.bracket)
+}
+
+/// The search for a heaviest clique, as an engine.
+pub(crate) struct CliqueSearch {
+    /// The vertices of positive weight, in the order that the engine has them in.
+    vertices: Vec<usize>,
+    engine: Box<dyn Engine>,
+    findings: Findings,
+}
+
+impl CliqueSearch {
+    /// The findings have the empty clique.
+    fn new(
+        graph: &Graph,
+        weights: &[Weight],
+        goal: Goal,
+        meter: &mut Meter<'_>,
+    ) -> (Self, Findings) {
+        let mut vertices = positive(weights);
+        let induced = (vertices.len() < weights.len()).then(|| graph.induced(&vertices));
+        let live = induced.as_ref().unwrap_or(graph);
+        meter.count(16 * (weights.len() + live.edge_count()));
+        let weights_of = |vertices: &[usize]| Vec::from_iter(vertices.iter().map(|&v| weights[v]));
+        let (engine, findings): (Box<dyn Engine>, _) = if live.non_edge_count() <= live.edge_count()
+        {
+            let (search, findings) =
+                ExactSearch::new(&live.complement(), &weights_of(&vertices), goal, meter);
+            (Box::new(search), findings)
+        } else {
+            let mut order = degeneracy_order(live);
+            order.reverse();
+            vertices = order.iter().map(|&at| vertices[at]).collect();
+            let (scheduler, findings) =
+                by_neighborhoods(live.induced(&order), weights_of(&vertices), goal, meter);
+            (Box::new(scheduler), findings)
+        };
+        let outer = with_empty_set(goal, findings.bracket.bound);
+        (Self { vertices, engine, findings }, outer)
+    }
+
+    /// The search for a clique with the most vertices.
+    pub fn largest(graph: &Graph, meter: &mut Meter<'_>) -> (Self, Findings) {
+        Self::new(graph, &vec![1; graph.vertex_count()], Goal::exact(-1), meter)
+    }
+}
+
+impl Engine for CliqueSearch {
+    fn advance(
+        &mut self,
+        findings: &mut Findings,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) -> bool {
+        self.findings.goal.follow(&findings.goal, 0);
+        let goes_on = self.engine.advance(&mut self.findings, meter, listener);
+        if let Some((clique, value)) = &self.findings.bracket.best {
+            findings.offer(*value, || clique.iter().map(|&at| self.vertices[at]).collect());
+        }
+        findings.tighten(self.findings.bracket.bound);
+        goes_on
+    }
 }

@@ -2,67 +2,79 @@
 //! which are few. A search that does not end soon takes turns with a local one.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use nmrf_core::{Bracket, Goal, Meter, Route, Stage, Stopped, Weight};
+use nmrf_core::{Bracket, Goal, Meter, Stage, Stopped, Weight};
 use nmrf_graph::{BitMatrix, Bits, Graph};
-use nmrf_search::{Evaluation, Listener, Problem, Record, Search};
+use nmrf_search::{Bid, Evaluation, Findings, Method, Problem, Role, Row, Scheduler, Search};
 
 use super::extend;
 use super::tabu::Tabu;
-use crate::engines::{Nested, Standing, dense};
+use crate::engines::{Nested, dense, with_empty_set};
 use crate::greedy::weight_of;
 use crate::search;
 
-/// The work that the exact search gets before the local one starts. Each later turn is twice as long.
-const FIRST_TURN: u64 = 1 << 25;
-/// The local search gets this many times less work: the first while it gains, and up to the second.
-const LEAST_LAG: u64 = 4;
-const MOST_LAG: u64 = 16;
-/// The work that the bit-parallel search gets in a neighbourhood before the whole solver does.
-const FIRST_ATTEMPT: u64 = 1 << 23;
+/// A graph whose vertices are numbered from the deepest core out.
+pub(super) struct Cores {
+    pub graph: Graph,
+    pub weights: Vec<Weight>,
+    /// For each vertex, a bound on the cliques that it is the last of.
+    pub bounds: Vec<Weight>,
+}
 
-/// The vertices of `graph` are numbered from the deepest core out.
+const ENGINES: &[Method<Cores>] = &[
+    Method {
+        row: Row {
+            name: "neighborhoods",
+            stage: Some(Stage::Search),
+            role: Role::Search,
+            proves: false,
+        },
+        // A turn that ends within a neighbourhood loses the work on it, so turns are long.
+        bid: |_, meter| Ok(Bid::new(1.0, 4 * meter.tuning().neighborhood_attempt, 0)),
+        start: |cores, findings, _, _| {
+            let problem = Neighborhoods {
+                cores: Arc::clone(cores),
+                step: findings.goal.step(),
+                ranges: vec![(0, cores.weights.len() as u32)],
+                slots: vec![0; cores.weights.len()],
+                nested: Nested::default(),
+            };
+            Ok(Box::new(Search::new(problem, findings.goal, findings.bracket.bound)))
+        },
+    },
+    Method {
+        row: Row {
+            name: "tabu-search",
+            stage: Some(Stage::LocalSearch),
+            role: Role::Heuristic,
+            proves: true,
+        },
+        bid: |cores, meter| {
+            let (warmup, bytes) = (meter.tuning().neighborhood_attempt, 16 * cores.weights.len());
+            Ok(Bid::new(0.25, warmup, bytes))
+        },
+        start: |cores, _, _, _| Ok(Box::new(Tabu::new(Arc::clone(cores)))),
+    },
+];
+
+/// The engines for `graph`, whose vertices are numbered from the deepest core out, and a greedy clique.
 pub(super) fn by_neighborhoods(
-    graph: &Graph,
-    weights: &[Weight],
+    graph: Graph,
+    weights: Vec<Weight>,
     goal: Goal,
-    route: &mut Route,
     meter: &mut Meter<'_>,
-    listener: &Listener<'_>,
-) -> Bracket<Vec<usize>> {
-    let bounds = &color_bounds(graph, weights);
-    let problem = Neighborhoods {
-        graph,
-        weights,
-        bounds,
-        step: goal.step(),
-        ranges: vec![(0, weights.len() as u32)],
-        slots: vec![0; weights.len()],
-        nested: Nested::default(),
-    };
-    let mut search = Search::new(problem, goal, bounds.iter().copied().max().unwrap_or(0));
+) -> (Scheduler, Findings) {
+    let bounds = color_bounds(&graph, &weights);
     let mut first = Vec::new();
-    extend(graph, &mut first, |_| true);
-    let value = weight_of(&first, weights);
-    search.offer(first, value);
-    let (mut tabu, mut turn, mut lag) = (None, FIRST_TURN, LEAST_LAG);
-    loop {
-        meter.limited(turn, |meter| search.run(meter, listener));
-        route.visit(Stage::Search);
-        if search.is_finished() || meter.is_stopped() {
-            break;
-        }
-        let tabu = tabu.get_or_insert_with(|| Tabu::new(graph, weights, bounds));
-        let known = search.bracket().value().unwrap_or(goal.cutoff());
-        let found = meter.limited(turn / lag, |meter| tabu.improve(known, meter));
-        lag = if found.is_some() { LEAST_LAG } else { MOST_LAG.min(2 * lag) };
-        if let Some((clique, value)) = found {
-            search.offer(clique, value);
-            route.visit(Stage::LocalSearch);
-        }
-        turn = turn.saturating_mul(2);
+    extend(&graph, &mut first, |_| true);
+    let value = weight_of(&first, &weights);
+    let findings = Findings::holding(goal, first, value, bounds.iter().copied().max().unwrap_or(0));
+    if findings.is_settled() {
+        meter.visit(Stage::Greedy);
     }
-    search.into_bracket()
+    let turn = meter.tuning().graph_turn;
+    (Scheduler::new(ENGINES, Cores { graph, weights, bounds }, turn, meter), findings)
 }
 
 fn earlier(graph: &Graph, vertex: usize) -> &[u32] {
@@ -85,10 +97,8 @@ fn color_bounds(graph: &Graph, weights: &[Weight]) -> Vec<Weight> {
 
 /// The cliques whose last vertex is in a range, which each decision halves.
 #[derive(Clone)]
-struct Neighborhoods<'a> {
-    graph: &'a Graph,
-    weights: &'a [Weight],
-    bounds: &'a [Weight],
+struct Neighborhoods {
+    cores: Arc<Cores>,
     step: Weight,
     ranges: Vec<(u32, u32)>,
     /// For each vertex, one more than its place in the current neighbourhood, or zero.
@@ -96,13 +106,13 @@ struct Neighborhoods<'a> {
     nested: Nested,
 }
 
-impl Neighborhoods<'_> {
+impl Neighborhoods {
     /// The pairs of `members` that are not adjacent.
     fn conflicts(&mut self, members: &[usize], meter: &mut Meter<'_>) -> BitMatrix {
         (1..).zip(members).for_each(|(slot, &vertex)| self.slots[vertex] = slot);
         let (mut edges, mut hits) = (BitMatrix::new(members.len()), vec![0; members.len() + 1]);
         for (at, &vertex) in members.iter().enumerate() {
-            let (row, mut count) = (earlier(self.graph, vertex), 0);
+            let (row, mut count) = (earlier(&self.cores.graph, vertex), 0);
             for &other in row {
                 hits[count] = self.slots[other as usize] as usize;
                 count += usize::from(hits[count] != 0);
@@ -118,31 +128,32 @@ impl Neighborhoods<'_> {
     }
 
     /// The heaviest clique among the earlier neighbours of `last`, if it weighs more than `cutoff`.
-    fn solve(&mut self, last: usize, cutoff: Weight, meter: &mut Meter<'_>) -> Standing {
-        let Self { graph, weights, .. } = *self;
-        let members: Vec<usize> = earlier(graph, last).iter().map(|&v| v as usize).collect();
-        let goal = Goal::exact(cutoff).with_step(self.step);
-        let mut standing = Standing::new(goal, self.bounds[last] - weights[last]);
+    fn solve(&mut self, last: usize, cutoff: Weight, meter: &mut Meter<'_>) -> Bracket<Vec<usize>> {
+        let members: Vec<usize> =
+            earlier(&self.cores.graph, last).iter().map(|&v| v as usize).collect();
         let conflicts = (members.len() <= dense::LARGEST).then(|| self.conflicts(&members, meter));
+        let Cores { graph, weights, bounds } = &*self.cores;
+        let goal = Goal::exact(cutoff).with_step(self.step);
+        let mut findings = with_empty_set(goal, bounds[last] - weights[last]);
         self.nested.run(meter, |meter| {
-            if let Some(conflicts) = conflicts {
-                let mut engine = dense::of_matrix(&conflicts, members.clone(), weights, &standing);
-                meter.limited(FIRST_ATTEMPT, |meter| {
-                    engine.advance(&mut standing, meter, &|_, _| {})
-                });
+            if let Some(conflicts) = conflicts.filter(|_| !findings.is_settled()) {
+                let mut engine =
+                    dense::of_matrix(&conflicts, members.clone(), weights, findings.goal);
+                let effort = meter.tuning().neighborhood_attempt;
+                meter.limited(effort, |meter| engine.advance(&mut findings, meter, &|_, _| {}));
             }
-            if !standing.is_settled() && !meter.is_stopped() {
-                let own: Vec<Weight> = members.iter().map(|&vertex| weights[vertex]).collect();
+            if !findings.is_settled() && !meter.is_stopped() {
+                let weights: Vec<Weight> = members.iter().map(|&vertex| weights[vertex]).collect();
                 let found =
-                    search(&graph.induced(&members).complement(), &own, standing.goal, meter);
-                standing.absorb(found.map(|set| set.into_iter().map(|at| members[at]).collect()));
+                    search(&graph.induced(&members).complement(), &weights, findings.goal, meter);
+                findings.absorb(found.map(|set| set.into_iter().map(|at| members[at]).collect()));
             }
         });
-        standing
+        findings.bracket
     }
 }
 
-impl Problem for Neighborhoods<'_> {
+impl Problem for Neighborhoods {
     type Decision = (u32, u32);
     type Solution = Vec<usize>;
 
@@ -162,7 +173,7 @@ impl Problem for Neighborhoods<'_> {
         let (start, end) = self.ranges[self.ranges.len() - 1];
         let range: Range<usize> = start as usize..end as usize;
         meter.tick(range.len())?;
-        let bound = self.bounds[range.clone()].iter().copied().max().unwrap_or(0);
+        let bound = self.cores.bounds[range.clone()].iter().copied().max().unwrap_or(0);
         if bound <= threshold {
             return Ok(Evaluation::Pruned);
         }
@@ -170,10 +181,10 @@ impl Problem for Neighborhoods<'_> {
             let children = [(start, start.midpoint(end)), (start.midpoint(end), end)];
             return Ok(Evaluation::Open { bound, children, found: None });
         }
-        let own = self.weights[range.start];
-        let Standing { mut set, value, bound, .. } =
-            self.solve(range.start, threshold - own, meter);
-        set.push(range.start);
-        Ok(Evaluation::Unfinished { bound: own + bound, found: Some((set, own + value)) })
+        let weight = self.cores.weights[range.start];
+        let Bracket { best, bound } = self.solve(range.start, threshold - weight, meter);
+        let (mut clique, value) = best.unwrap_or_default();
+        clique.push(range.start);
+        Ok(Evaluation::Unfinished { bound: weight + bound, found: Some((clique, weight + value)) })
     }
 }

@@ -5,10 +5,13 @@
 //!
 //! Zhou, Hao and Goëffon, "PUSH: a generalized operator for the maximum vertex weight clique problem".
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use nmrf_core::{Meter, Weight};
-use nmrf_graph::Graph;
+use nmrf_search::{Engine, Findings, Listener};
 
+use super::neighborhoods::Cores;
 use crate::greedy::weight_of;
 
 /// The steps from one start.
@@ -16,11 +19,8 @@ const DEPTH: u64 = 2000;
 /// A vertex that drops out stays out for this many steps, or up to twice as many.
 const TENURE: u64 = 7;
 
-pub(super) struct Tabu<'a> {
-    graph: &'a Graph,
-    weights: &'a [Weight],
-    /// For each vertex, a bound on the cliques that it is the last of.
-    bounds: &'a [Weight],
+pub(super) struct Tabu {
+    cores: Arc<Cores>,
     members: Vec<usize>,
     /// For each vertex, what the clique would weigh if it were pushed in.
     promises: Vec<Weight>,
@@ -30,41 +30,37 @@ pub(super) struct Tabu<'a> {
     rng: Rng,
 }
 
-impl<'a> Tabu<'a> {
-    pub fn new(graph: &'a Graph, weights: &'a [Weight], bounds: &'a [Weight]) -> Self {
-        Self {
-            graph,
-            weights,
-            bounds,
-            members: Vec::new(),
-            promises: weights.to_vec(),
-            allowed_from: vec![0; weights.len()],
-            step: 0,
-            rng: Rng::with_seed(1),
-        }
-    }
-
-    /// The best clique that it meets before the meter stops, if that weighs more than `known`.
-    pub fn improve(
+impl Engine for Tabu {
+    fn advance(
         &mut self,
-        mut known: Weight,
+        findings: &mut Findings,
         meter: &mut Meter<'_>,
-    ) -> Option<(Vec<usize>, Weight)> {
-        let mut best = None;
-        while meter.tick(32).is_ok() {
+        _: &Listener<'_>,
+    ) -> bool {
+        while meter.tick(32).is_ok() && !findings.is_settled() {
             self.step += 1;
             let next = if self.step.is_multiple_of(DEPTH) { None } else { self.best_move(meter) };
-            let vertex = next.unwrap_or_else(|| self.rng.usize(..self.weights.len()));
-            if next.is_some() || (self.bounds[vertex] > known && !self.members.contains(&vertex)) {
+            let vertex = next.unwrap_or_else(|| self.rng.usize(..self.promises.len()));
+            let is_promising = self.cores.bounds[vertex] > findings.goal.cutoff();
+            if next.is_some() || (is_promising && !self.members.contains(&vertex)) {
                 self.push(vertex, meter);
             }
-            if let value = weight_of(&self.members, self.weights)
-                && value > known
-            {
-                (known, best) = (value, Some((self.members.clone(), value)));
-            }
+            findings.offer(weight_of(&self.members, &self.cores.weights), || self.members.clone());
         }
-        best
+        true
+    }
+}
+
+impl Tabu {
+    pub fn new(cores: Arc<Cores>) -> Self {
+        Self {
+            members: Vec::new(),
+            promises: cores.weights.clone(),
+            allowed_from: vec![0; cores.weights.len()],
+            step: 0,
+            rng: Rng::with_seed(1),
+            cores,
+        }
     }
 
     /// A vertex that would displace at most one member sees one of any two.
@@ -72,8 +68,8 @@ impl<'a> Tabu<'a> {
         self.rng.shuffle(&mut self.members);
         let (mut best, mut most, mut ties) = (None, 0, 0);
         for &member in self.members.iter().take(2) {
-            meter.count(self.graph.degree(member));
-            for vertex in self.graph.neighbors(member) {
+            meter.count(self.cores.graph.degree(member));
+            for vertex in self.cores.graph.neighbors(member) {
                 let promise = self.promises[vertex];
                 if promise >= most && self.allowed_from[vertex] <= self.step {
                     (ties, most) = (if promise > most { 1 } else { ties + 1 }, promise);
@@ -87,7 +83,8 @@ impl<'a> Tabu<'a> {
     }
 
     fn push(&mut self, vertex: usize, meter: &mut Meter<'_>) {
-        let Self { graph, weights, members, promises, allowed_from, step, rng, .. } = self;
+        let Self { cores, members, promises, allowed_from, step, rng } = self;
+        let Cores { graph, weights, .. } = &**cores;
         let mut tell_neighbors = |member: usize, change: Weight| {
             graph.neighbors(member).for_each(|other| promises[other] += change);
             meter.count(graph.degree(member));
@@ -104,7 +101,7 @@ impl<'a> Tabu<'a> {
 
 #[cfg(all(test, feature = "_testkit"))]
 mod tests {
-    use nmrf_core::Budget;
+    use nmrf_core::{Budget, Goal};
     use nmrf_testkit::graphs::{heaviest_stable_weight, random_graph};
 
     use super::*;
@@ -115,9 +112,17 @@ mod tests {
             let rng = &mut Rng::with_seed(seed);
             let graph = random_graph(rng, 40, 0.01 + 0.008 * seed as f64);
             let weights = Vec::from_iter((0..40).map(|_| rng.i64(1..=[1, 50][seed as usize % 2])));
-            let mut tabu = Tabu::new(&graph, &weights, &[Weight::MAX; 40]);
-            let found = Budget::default().meter().limited(1 << 21, |meter| tabu.improve(0, meter));
-            let (clique, value) = found.unwrap();
+            let cores = Cores {
+                graph: graph.clone(),
+                weights: weights.clone(),
+                bounds: vec![Weight::MAX; 40],
+            };
+            let mut tabu = Tabu::new(Arc::new(cores));
+            let mut findings = Findings::new(Goal::exact(0), Weight::MAX);
+            Budget::default()
+                .meter()
+                .limited(1 << 21, |meter| tabu.advance(&mut findings, meter, &|_, _| {}));
+            let (clique, value) = findings.bracket.best.unwrap();
             assert!(graph.is_clique(&clique) && weight_of(&clique, &weights) == value);
             assert_eq!(value, heaviest_stable_weight(&graph.complement(), &weights), "seed {seed}");
         }

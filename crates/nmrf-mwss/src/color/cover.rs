@@ -1,21 +1,21 @@
 //! Covers by the fewest cliques.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
 
-use nmrf_core::{Budget, Goal, Meter};
+use nmrf_core::{Bracket, Budget, Claim, Goal, Meter, Weight};
 use nmrf_graph::{Graph, components, degeneracy_order};
+use nmrf_search::{Division, Engine, Findings, Listener, Parts, Total};
 
+use super::coloring::Coloring;
 use super::greedy::{UNCOLORED, count};
-use super::{Partition, classes, color_metered};
-use crate::answer::set_of;
+use super::{Partition, classes};
+use crate::answer::{set_of, sorted};
 use crate::search;
+use crate::search::ExactSearch;
 
-/// The work that each component gets at first.
-const FIRST_TURN: u64 = 1 << 22;
 /// Bytes that colouring takes for each edge, with all its copies of the graph.
 const EDGE_BYTES: usize = 128;
-/// Setting up a larger complement cannot be stopped in good time, and gains nothing on a greedy cover.
-const MOST_NON_EDGES: usize = 1 << 21;
 
 /// A partition into the fewest cliques: a [colouring](crate::color) of the complement.
 ///
@@ -31,59 +31,132 @@ const MOST_NON_EDGES: usize = 1 << 21;
 /// assert_eq!((cover.value(), cover.witness().len()), (3, 3));
 /// ```
 pub fn clique_cover(graph: &Graph, budget: &Budget) -> Partition {
-    let budget = &budget.start();
+    cover_metered(graph, &mut budget.meter())
+}
+
+pub(super) fn cover_metered(graph: &Graph, meter: &mut Meter<'_>) -> Partition {
     let mut pieces = components(graph);
     pieces.sort_by_key(Vec::len);
-    let parts = cover_in_turns(graph, &pieces, &mut budget.meter());
-    let mut whole =
-        Partition { labels: vec![0; graph.vertex_count()], bound: 0, witness: Vec::new() };
-    let mut used = 0;
-    for (vertices, part) in pieces.iter().zip(parts) {
-        vertices.iter().zip(&part.labels).for_each(|(&v, label)| whole.labels[v] = used + label);
-        whole.witness.extend(part.witness.iter().map(|&at| vertices[at]));
-        (used, whole.bound) = (used + part.value(), whole.bound + part.bound);
+    let brackets = vec![Bracket::bounded(-1); pieces.len()];
+    let witnesses = pieces.iter().map(|_| Arc::new(Mutex::new(vec![0]))).collect();
+    let mut parts = Parts::new(Pieces { graph, pieces, witnesses }, Total::Sum(0), brackets);
+    let mut findings = Findings::new(Goal::exact(-1 - graph.vertex_count() as Weight), 0);
+    parts.advance(&mut findings, meter, &|_, _| {});
+
+    let mut witness = Vec::new();
+    let Pieces { pieces, witnesses, .. } = parts.division();
+    for ((vertices, known), bracket) in pieces.iter().zip(witnesses).zip(parts.brackets()) {
+        let mut set = known.lock().expect("another engine panicked").clone();
+        if (set.len() as Weight) < -bracket.bound && !meter.is_stopped() {
+            // The search for a cover may have ended before that for a stable set, which may prove the same.
+            let (ones, goal) = (vec![1; vertices.len()], Goal::exact(set.len() as Weight));
+            if let Some((larger, _)) = search(&graph.induced(vertices), &ones, goal, meter).best {
+                set = larger;
+            }
+        }
+        witness.extend(set.into_iter().map(|at| vertices[at]));
     }
-    whole.witness.sort_unstable();
-    whole
+    let bound = -findings.bracket.bound as usize;
+    Partition {
+        labels: set_of(findings.bracket),
+        bound,
+        witness: sorted(witness),
+        route: meter.take_route(),
+    }
 }
 
-/// A turn starts afresh, so that only one complement is held at a time. Turns grow geometrically,
-/// and the last component that is open gets all the work, so that wastes a constant factor at most.
-pub(super) fn cover_in_turns(
-    graph: &Graph,
-    pieces: &[Vec<usize>],
-    meter: &mut Meter<'_>,
-) -> Vec<Partition> {
-    let mut parts: Vec<Partition> = Vec::with_capacity(pieces.len());
-    let mut open = VecDeque::from_iter((0..pieces.len()).map(|at| (at, FIRST_TURN)));
-    while let Some((at, turn)) = open.pop_front() {
-        let own = graph.induced(&pieces[at]);
-        let limit = if open.is_empty() { u64::MAX } else { turn };
-        let (found, is_cut_short) =
-            meter.limited(limit, |meter| (cover_connected(&own, meter), meter.is_stopped()));
-        match parts.get_mut(at) {
-            Some(part) => part.absorb(found),
-            None => parts.push(found),
-        }
-        if is_cut_short && parts[at].witness.len() < parts[at].value() && !meter.is_stopped() {
-            open.push_back((at, turn.saturating_mul(3)));
-        }
-        if parts.len() == pieces.len() && meter.is_stopped() {
-            break;
-        }
-    }
-    parts
+/// The components of a graph. A cover scores minus its number of cliques.
+struct Pieces<'a> {
+    graph: &'a Graph,
+    pieces: Vec<Vec<usize>>,
+    witnesses: Vec<Witness>,
 }
 
-fn cover_connected(graph: &Graph, meter: &mut Meter<'_>) -> Partition {
-    let direct = classes::cover(graph, meter);
-    let fits = graph.non_edge_count() <= MOST_NON_EDGES.min(meter.budget().memory() / EDGE_BYTES);
-    if direct.is_none() && fits && !meter.is_stopped() {
-        return color_metered(&graph.complement(), meter, &|_, _| {});
+/// The largest stable set that is known in a component.
+type Witness = Arc<Mutex<Vec<usize>>>;
+
+impl Division for Pieces<'_> {
+    fn start(
+        &self,
+        part: usize,
+        _: &Goal,
+        findings: &mut Findings,
+        meter: &mut Meter<'_>,
+    ) -> Box<dyn Engine> {
+        let graph = self.graph.induced(&self.pieces[part]);
+        let witness = Arc::clone(&self.witnesses[part]);
+        let direct = classes::cover(&graph, meter);
+        if direct.is_none()
+            && graph.non_edge_count() <= meter.tuning().most_non_edges
+            && !meter.is_stopped()
+            && let Some(memory) = meter.claim(EDGE_BYTES * graph.non_edge_count())
+        {
+            let (coloring, first) = Coloring::new(Cow::Owned(graph.complement()), meter);
+            findings.absorb(first.bracket);
+            *witness.lock().expect("another engine panicked") = coloring.clique();
+            return Box::new(Complement { coloring, witness, _memory: memory });
+        }
+        let labels = renumbered(direct.unwrap_or_else(|| greedy_cover(&graph)));
+        findings.offer(-(count(&labels) as Weight), || labels);
+        let (search, sets) =
+            ExactSearch::new(&graph, &vec![1; graph.vertex_count()], Goal::exact(-1), meter);
+        Box::new(StableSet { search, sets, witness })
     }
-    let labels = renumbered(direct.unwrap_or_else(|| greedy_cover(graph)));
-    let witness = set_of(search(graph, &vec![1; labels.len()], Goal::exact(-1), meter));
-    Partition { labels, bound: witness.len(), witness }
+
+    fn join(&self, covers: &[&[usize]]) -> Vec<usize> {
+        let mut labels = vec![0; self.graph.vertex_count()];
+        let mut used = 0;
+        for (vertices, cover) in self.pieces.iter().zip(covers) {
+            for (&vertex, label) in vertices.iter().zip(*cover) {
+                labels[vertex] = used + label;
+            }
+            used += count(cover);
+        }
+        labels
+    }
+}
+
+/// Covers a component by colouring its complement.
+struct Complement {
+    coloring: Coloring<'static>,
+    witness: Witness,
+    _memory: Claim,
+}
+
+impl Engine for Complement {
+    fn advance(
+        &mut self,
+        findings: &mut Findings,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+    ) -> bool {
+        let goes_on = self.coloring.advance(findings, meter, listener);
+        *self.witness.lock().expect("another engine panicked") = self.coloring.clique();
+        goes_on
+    }
+}
+
+/// Bounds a cover by a stable set.
+struct StableSet {
+    search: ExactSearch,
+    sets: Findings,
+    witness: Witness,
+}
+
+impl Engine for StableSet {
+    fn advance(
+        &mut self,
+        findings: &mut Findings,
+        meter: &mut Meter<'_>,
+        _: &Listener<'_>,
+    ) -> bool {
+        let goes_on = self.search.advance(&mut self.sets, meter, &|_, _| {});
+        if let Some((set, size)) = &self.sets.bracket.best {
+            findings.tighten(-size);
+            self.witness.lock().expect("another engine panicked").clone_from(set);
+        }
+        goes_on
+    }
 }
 
 fn greedy_cover(graph: &Graph) -> Vec<usize> {

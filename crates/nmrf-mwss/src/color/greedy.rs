@@ -38,6 +38,14 @@ pub(super) fn recolor(
     first_fit(graph, &order, Vec::new())
 }
 
+/// Another colouring with no more colours, from the classes of `labels` in a random order.
+pub(super) fn shuffled(graph: &Graph, labels: &[usize], meter: &mut Meter<'_>) -> Vec<usize> {
+    meter.count(48 * labels.len() + 4 * graph.edge_count());
+    let mut ranks: Vec<usize> = (0..count(labels)).collect();
+    Rng::with_seed(meter.work()).shuffle(&mut ranks);
+    recolor(graph, labels, |label| ranks[label])
+}
+
 /// Recolours in reversed and in random orders, until `enough` colours do or the meter stops.
 pub(super) fn iterate(
     graph: &Graph,

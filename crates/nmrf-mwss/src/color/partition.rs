@@ -1,18 +1,19 @@
 //! The answer of a colouring or a cover.
 
-use nmrf_core::Status;
+use nmrf_core::{Route, StageStatistics, Status};
 
 use super::greedy::count;
 
 /// A partition of the vertices into stable sets or into cliques, and how far from least it may be.
 ///
 /// It reads like an [`Outcome`](crate::Outcome), but is a minimum, and always has a solution.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Partition {
     pub(super) labels: Vec<usize>,
     pub(super) bound: usize,
     pub(super) witness: Vec<usize>,
+    pub(super) route: Route,
 }
 
 impl Partition {
@@ -42,14 +43,17 @@ impl Partition {
         if self.bound == self.value() { Status::Optimal } else { Status::Feasible }
     }
 
-    /// Takes whatever is better in another answer for the same graph.
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.bound = self.bound.max(other.bound);
-        if other.value() < self.value() {
-            self.labels = other.labels;
-        }
-        if other.witness.len() > self.witness.len() {
-            self.witness = other.witness;
-        }
+    /// For each technique that was tried: its work, and what it gained or why it declined.
+    pub fn statistics(&self) -> &[StageStatistics] {
+        self.route.statistics()
     }
 }
+
+/// Two partitions are equal if they say the same, however they were found.
+impl PartialEq for Partition {
+    fn eq(&self, other: &Self) -> bool {
+        self.labels == other.labels && self.bound == other.bound && self.witness == other.witness
+    }
+}
+
+impl Eq for Partition {}

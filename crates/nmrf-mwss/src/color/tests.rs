@@ -7,15 +7,13 @@ use nmrf_search::Search;
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::{PerfectClass, chromatic_number, mycielskian, random_graph};
 
-use super::cover::cover_in_turns;
+use super::cover::cover_metered;
 use super::dsatur::Dsatur;
 use super::stripping::Stripping;
-use super::{Clique, classes, color_metered};
+use super::{classes, color_metered, larger_clique};
 
 fn largest_clique(graph: &Graph) -> Vec<usize> {
-    let mut clique = Clique::default();
-    clique.improve(graph, u64::MAX, &mut Budget::default().meter());
-    clique.members
+    larger_clique(graph, Vec::new(), &mut Budget::default().meter())
 }
 
 fn colors_used(graph: &Graph, mut labels: Vec<usize>) -> usize {
@@ -86,10 +84,13 @@ fn a_hard_component_does_not_keep_an_easy_one_from_raising_the_bound() {
 fn a_hard_component_does_not_keep_a_larger_one_from_its_cover() {
     let (hard, easy) =
         (hard_to_color(), PerfectClass::Composite.sample(&mut Rng::with_seed(1), 150));
-    let graph =
-        hard.complement().disjoint_union(&easy.disjoint_union(&families::hole(5)).complement());
-    let pieces = [Vec::from_iter(0..95), Vec::from_iter(95..250)];
-    let parts =
-        Budget::default().meter().limited(1 << 26, |meter| cover_in_turns(&graph, &pieces, meter));
-    assert_eq!([parts[0].status(), parts[1].status()], [Status::Feasible, Status::Optimal]);
+    let easy = easy.disjoint_union(&families::hole(5)).complement();
+    let alone = cover_metered(&easy, &mut Budget::default().meter());
+    let graph = hard.complement().disjoint_union(&easy);
+    let both = Budget::default().meter().limited(1 << 26, |meter| cover_metered(&graph, meter));
+    let mut labels = both.solution()[95..].to_vec();
+    labels.sort_unstable();
+    labels.dedup();
+    assert_eq!((both.status(), labels.len()), (Status::Feasible, alone.value()));
+    assert!(both.bound() >= alone.value() + 2);
 }

@@ -75,7 +75,7 @@ pub fn solve_perfect(
     let dispatch = Dispatch { fallback: &fallback, cutset_passes: CUTSET_PASSES };
     let Solved { set, bound } = dispatch.solve(graph, weights, 0, meter).ok()?;
     let value = weight_of(&set, weights);
-    Some(bracket(goal, set, value, bound))
+    Some(bracket(goal, Bracket { best: Some((set, value)), bound }))
 }
 
 /// By the clique LP, or by the theta function where that fails, as it may if cliques abound.

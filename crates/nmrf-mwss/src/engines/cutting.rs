@@ -2,23 +2,41 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Meter, Stopped, Weight};
+use nmrf_core::{Meter, Stage, Stopped, Weight};
 use nmrf_graph::BitMatrix;
 use nmrf_search::cuts::{
     BranchAndCut, CycleSeparator, Link, Polytope, Relaxation, Row, Sense, Turn, separate_cliques,
 };
+use nmrf_search::{Bid, Role};
 
 use super::local::LocalSearch;
-use super::{Weighted, dense};
+use super::{GraphMethod, Weighted, dense};
 use crate::greedy::weight_of;
 
+pub(super) const CUTS: GraphMethod = GraphMethod {
+    row: nmrf_search::Row {
+        name: "cuts",
+        stage: Some(Stage::Cuts),
+        role: Role::Search,
+        proves: false,
+    },
+    bid: |component, _| {
+        let share = if component.is_shallow { 1.0 / 32.0 } else { 1.0 };
+        Ok(Bid::new(share, component.passes(128), component.passes(CUT_BYTES) as usize))
+    },
+    start: |component, findings, _, meter| {
+        meter.count(component.passes(8) as usize);
+        Ok(component.drive(StableSets::root(&component.input, meter), findings.goal))
+    },
+};
+
+/// Bytes that the cuts take, at most, for each vertex and each end of an edge.
+const CUT_BYTES: u64 = 100;
 /// A column this near to 0 or 1 counts as integral.
 const INTEGRAL: f64 = 0.02;
 /// The least violation of a cut that is added. Cycles are many, so they need more.
 const MARGIN: f64 = 0.0025;
 const CYCLE_MARGIN: f64 = 0.02;
-/// Up to this many edges for each vertex, cliques that cover them all stay in the relaxation for good.
-const FEW_EDGES: usize = 8;
 
 /// The stable set polytope of a graph, with a column for each vertex.
 #[derive(Clone)]
@@ -46,7 +64,7 @@ impl StableSets {
             links: Vec::new(),
             row: Row::default(),
         };
-        if input.graph.edge_count() <= FEW_EDGES * order {
+        if input.graph.edge_count() <= meter.tuning().few_edges * order {
             polytope.cover_edges(&mut relaxation, meter);
         }
         BranchAndCut::new(polytope, relaxation, order)

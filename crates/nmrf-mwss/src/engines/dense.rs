@@ -12,29 +12,51 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Meter, Stopped, Weight};
+use nmrf_core::{Goal, Meter, Stage, Stopped, Weight};
 use nmrf_graph::{BitMatrix, Bits, Graph, ranks};
-use nmrf_search::{Evaluation, Problem};
+use nmrf_search::{Bid, Engine, Evaluation, Problem, Role, Row, Search};
 
 use super::cover::{Branch, Cover, Set};
-use super::{Decision, Engine, Standing};
+use super::{Decision, GraphMethod};
 
 /// The most vertices that the search takes.
 pub(crate) const LARGEST: usize = 4096;
 
+pub(super) const BIT_PARALLEL: GraphMethod = GraphMethod {
+    row: Row {
+        name: "bit-parallel",
+        stage: Some(Stage::Search),
+        role: Role::Search,
+        proves: false,
+    },
+    bid: |component, _| {
+        if component.order > LARGEST {
+            return Err("the graph has too many vertices for a matrix");
+        }
+        let (depth, pairs) = (component.depth, component.order * component.order);
+        let share = if component.is_shallow {
+            1.0
+        } else {
+            (6.0 / depth) * (72.0 / depth).min(1.0).powi(2)
+        };
+        let warmup = if component.is_shallow { 0 } else { pairs as u64 };
+        Ok(Bid::new(share, warmup, pairs / 2))
+    },
+    start: |component, findings, _, meter| {
+        meter.count(component.passes(8) as usize + component.order * component.order / 2);
+        Ok(of_graph(&component.input.graph, &component.input.weights, findings.goal))
+    },
+};
+
 /// A search of `graph`.
-pub(crate) fn of_graph(
-    graph: &Graph,
-    weights: &[Weight],
-    standing: &Standing,
-) -> Box<dyn Engine<Standing>> {
+fn of_graph(graph: &Graph, weights: &[Weight], goal: Goal) -> Box<dyn Engine> {
     let order = fewest_conflicts_first(graph, weights);
     let (ranks, mut conflicts) = (ranks(order.len(), &order), BitMatrix::new(order.len()));
     for (rank, &vertex) in order.iter().enumerate() {
         let row = conflicts.row_mut(rank);
         graph.neighbors(vertex).for_each(|other| row.add(ranks[other]));
     }
-    of_matrix(&conflicts, order, weights, standing)
+    of_matrix(&conflicts, order, weights, goal)
 }
 
 /// A search of the vertices `names`, whose edges are in `conflicts`. The last are branched on first.
@@ -42,16 +64,16 @@ pub(crate) fn of_matrix(
     conflicts: &BitMatrix,
     names: Vec<usize>,
     weights: &[Weight],
-    standing: &Standing,
-) -> Box<dyn Engine<Standing>> {
+    goal: Goal,
+) -> Box<dyn Engine> {
     // A constant width keeps sets in registers, and unrolls every loop over words.
     match conflicts.width() {
-        0..=1 => standing.drive(Dense::<1>::new(conflicts, names, weights)),
-        2 => standing.drive(Dense::<2>::new(conflicts, names, weights)),
-        3..=4 => standing.drive(Dense::<4>::new(conflicts, names, weights)),
-        5..=8 => standing.drive(Dense::<8>::new(conflicts, names, weights)),
-        9..=16 => standing.drive(Dense::<16>::new(conflicts, names, weights)),
-        _ => standing.drive(Dense::<{ LARGEST / 64 }>::new(conflicts, names, weights)),
+        0..=1 => Dense::<1>::search(conflicts, names, weights, goal),
+        2 => Dense::<2>::search(conflicts, names, weights, goal),
+        3..=4 => Dense::<4>::search(conflicts, names, weights, goal),
+        5..=8 => Dense::<8>::search(conflicts, names, weights, goal),
+        9..=16 => Dense::<16>::search(conflicts, names, weights, goal),
+        _ => Dense::<{ LARGEST / 64 }>::search(conflicts, names, weights, goal),
     }
 }
 
@@ -92,6 +114,16 @@ struct Dense<const W: usize> {
 }
 
 impl<const W: usize> Dense<W> {
+    fn search(
+        conflicts: &BitMatrix,
+        names: Vec<usize>,
+        weights: &[Weight],
+        goal: Goal,
+    ) -> Box<dyn Engine> {
+        let total = names.iter().map(|&vertex| weights[vertex]).sum();
+        Box::new(Search::new(Self::new(conflicts, names, weights), goal, total))
+    }
+
     fn new(conflicts: &BitMatrix, names: Vec<usize>, weights: &[Weight]) -> Self {
         let mut candidates = Set::EMPTY;
         (0..names.len()).for_each(|vertex| candidates.insert(vertex));

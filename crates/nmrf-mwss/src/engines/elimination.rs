@@ -1,73 +1,60 @@
 //! Variable elimination, for graphs of low treewidth.
 
-use nmrf_core::{FORBIDDEN, FactorGraph, Meter, Network, Weight, limits};
-use nmrf_reduce::{Lift, Plan, Planner, eliminate};
-use nmrf_search::Listener;
+use std::sync::Arc;
 
-use super::{Engine, Standing, Weighted};
+use nmrf_core::{FORBIDDEN, FactorGraph, Meter, Network, Stage, Weight};
+use nmrf_search::{Bid, Declined, Elimination, Engine, Findings, Offset, Role, Row};
 
-/// Planning gives way to an elimination that takes this many times as long, since that is sure to end.
-const ADVANCE: f64 = 64.0;
+use super::{Component, GraphMethod, Weighted};
 
-pub(crate) struct Elimination {
-    network: Network,
-    planner: Planner,
-    spent: u64,
-    /// Whether the best plan is to be carried out in the next turn.
-    is_ready: bool,
+pub(super) const ELIMINATION: GraphMethod = GraphMethod {
+    row: Row {
+        name: "elimination",
+        stage: Some(Stage::DynamicProgramming),
+        role: Role::Steady,
+        proves: false,
+    },
+    bid,
+    start,
+};
+
+/// Bytes that the network and the planner take, for each vertex and each end of an edge.
+const NETWORK_BYTES: u64 = 64;
+
+fn bid(component: &Component, _: &Meter<'_>) -> Result<Bid, Declined> {
+    if component.input.weights.iter().sum::<Weight>() >= -FORBIDDEN / 2 {
+        return Err("a sum of the weights could be taken for a forbidden score");
+    }
+    let hope = if component.is_shallow { 1.0 / 32.0 } else { 1.0 / 16.0 };
+    let bytes = component.passes(NETWORK_BYTES) as usize;
+    Ok(Bid::new(hope * component.sparseness(24.0), component.passes(64), bytes))
 }
 
-impl Elimination {
-    /// Whether no sum of the weights can be taken for a forbidden score.
-    pub fn takes(input: &Weighted) -> bool {
-        input.weights.iter().sum::<Weight>() < -FORBIDDEN / 2
-    }
-
-    pub fn new(Weighted { graph, weights }: &Weighted) -> Self {
-        let mut factors = FactorGraph::new(vec![2; weights.len()]);
-        let nand = factors.push_dense(|entries| entries.extend([0, 0, 0, FORBIDDEN]));
-        graph.edges().for_each(|(u, v)| _ = factors.push_factor([u, v], nand));
-        let mut network = Network::new(factors, weights.iter().sum());
-        (0..weights.len()).for_each(|vertex| network.unary_mut(vertex)[0] = -weights[vertex]);
-        Self { network, planner: Planner::default(), spent: 0, is_ready: false }
-    }
+fn start(
+    component: &Arc<Component>,
+    findings: &Findings,
+    _: &mut Bid,
+    meter: &mut Meter<'_>,
+) -> Result<Box<dyn Engine>, Declined> {
+    meter.count(component.passes(8) as usize);
+    let network = Arc::new(as_network(&component.input));
+    let assignments = Findings::new(findings.goal, network.constant);
+    let engine = Elimination::new(network, Arc::default());
+    let taken =
+        |states: &[usize]| (0..states.len()).filter(|&vertex| states[vertex] == 1).collect();
+    Ok(Box::new(Offset::new(engine, assignments, 0, taken)))
 }
 
-impl Engine<Standing> for Elimination {
-    fn advance(
-        &mut self,
-        standing: &mut Standing,
-        meter: &mut Meter<'_>,
-        _: &Listener<'_>,
-    ) -> bool {
-        let room = (meter.budget().memory() / size_of::<Weight>() / 2).min(limits::ENTRIES) as f64;
-        if let Some(plan) = self.planner.best().filter(|_| self.is_ready) {
-            let mut lift = Lift::default();
-            let rest = eliminate(self.network.clone(), &plan.order, &mut lift, meter);
-            if rest.variable_count() == 0 {
-                let states = lift.apply(Vec::new());
-                let set = (0..states.len()).filter(|&vertex| states[vertex] == 1).collect();
-                standing.offer(set, rest.constant);
-            }
-            standing.tighten(rest.constant);
-            return true;
-        }
-        while !self.is_ready {
-            let before = meter.work();
-            let has_ended = self.planner.advance(&self.network, 64.0 * room, meter);
-            self.spent += meter.work() - before;
-            let fits =
-                |plan: &Plan| plan.work <= ADVANCE * self.spent as f64 && plan.entries <= room;
-            self.is_ready = self.planner.best().is_some_and(fits);
-            if !has_ended {
-                // Planning that pauses by itself has found the graph too wide.
-                return self.is_ready || meter.is_stopped();
-            }
-        }
-        true
+/// A variable for each vertex, whose state 1 takes it.
+fn as_network(Weighted { graph, weights }: &Weighted) -> Network {
+    let mut factors = FactorGraph::new(vec![2; weights.len()]);
+    let nand = factors.push_dense(|entries| entries.extend([0, 0, 0, FORBIDDEN]));
+    for (u, v) in graph.edges() {
+        factors.push_factor([u, v], nand);
     }
-
-    fn least_turn(&self) -> u64 {
-        self.planner.best().filter(|_| self.is_ready).map_or(0, |plan| 4 * plan.work as u64)
+    let mut network = Network::new(factors, weights.iter().sum());
+    for (vertex, weight) in weights.iter().enumerate() {
+        network.unary_mut(vertex)[0] = -weight;
     }
+    network
 }

@@ -10,10 +10,27 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use nmrf_core::{Meter, Weight};
-use nmrf_search::Listener;
+use nmrf_core::{Meter, Stage, Weight};
+use nmrf_search::{Bid, Engine, Findings, Listener, Role, Row};
 
-use super::{Engine, Standing, Weighted};
+use super::{GraphMethod, Weighted};
+
+pub(super) const LOCAL_SEARCH: GraphMethod = GraphMethod {
+    row: Row {
+        name: "local-search",
+        stage: Some(Stage::LocalSearch),
+        role: Role::Heuristic,
+        proves: true,
+    },
+    bid: |component, _| {
+        let share = if component.is_shallow { 0.125 } else { 0.25 };
+        Ok(Bid::new(share, component.passes(16), component.order * size_of::<Cell>()))
+    },
+    start: |component, _, _, meter| {
+        meter.count(component.passes(8) as usize);
+        Ok(Box::new(LocalSearch::new(Arc::clone(&component.input))))
+    },
+};
 
 const NONE: u32 = u32::MAX;
 
@@ -192,26 +209,28 @@ impl LocalSearch {
         (0..self.journal.len()).rev().for_each(|at| self.flip::<false>(self.journal[at]));
     }
 
-    fn report(&mut self, standing: &mut Standing) {
-        if self.value > standing.value {
-            let (set, value) = self.current();
-            standing.offer(set, value);
+    fn report(&mut self, findings: &mut Findings) {
+        if findings.offer(self.value, || self.current().0) {
             self.work += self.cells.len();
         }
     }
 }
 
-impl Engine<Standing> for LocalSearch {
+impl Engine for LocalSearch {
     fn advance(
         &mut self,
-        standing: &mut Standing,
+        findings: &mut Findings,
         meter: &mut Meter<'_>,
         _: &Listener<'_>,
     ) -> bool {
-        if standing.value > self.record {
-            self.descend_from(&standing.set, meter);
+        if let Some((set, value)) = &findings.bracket.best
+            && *value > self.record
+        {
+            self.descend_from(set, meter);
         }
-        while self.value < standing.bound && meter.tick(std::mem::take(&mut self.work)).is_ok() {
+        while self.value < findings.bracket.bound
+            && meter.tick(std::mem::take(&mut self.work)).is_ok()
+        {
             let before = self.value;
             self.perturb();
             self.idle = if self.value > before { 0 } else { self.idle + 1 };
@@ -219,14 +238,14 @@ impl Engine<Standing> for LocalSearch {
                 self.undo();
                 // Once no step gains, one that loses is the only way on.
                 if self.idle > self.cells.len() / 2 {
-                    self.report(standing);
+                    self.report(findings);
                     self.undo();
                     self.idle = 0;
                 }
             }
         }
-        self.report(standing);
-        self.record = standing.value;
+        self.report(findings);
+        self.record = findings.bracket.value().unwrap_or(0);
         true
     }
 }

@@ -1,19 +1,37 @@
-//! The ways of solving one connected graph, which take turns and share what they find.
+//! The ways of solving one connected graph: a row for the scheduler in each file.
 
+mod classes;
 mod cover;
-pub(crate) mod cutting;
+mod cutting;
 pub(crate) mod dense;
-pub(crate) mod elimination;
-pub(crate) mod local;
-pub(crate) mod perfect;
-pub(crate) mod reducing;
+mod elimination;
+mod local;
+mod perfect;
+mod reducing;
+mod struction;
 #[cfg(all(test, feature = "_testkit"))]
 mod tests;
 
-use nmrf_core::{Bracket, Goal, Meter, Route, Weight};
+use std::sync::Arc;
+
+use nmrf_core::{Goal, Meter, Weight};
 use nmrf_graph::Graph;
-pub(crate) use nmrf_search::Engine;
-use nmrf_search::{Problem, Record, Search};
+use nmrf_search::{Engine, Findings, Method, Problem, Search};
+
+/// A row of the table of engines for stable sets.
+pub(crate) type GraphMethod = Method<Component>;
+
+/// Of two that are due together, the earlier goes first.
+pub(crate) const ENGINES: &[GraphMethod] = &[
+    classes::CLASSES,
+    struction::STRUCTION,
+    local::LOCAL_SEARCH,
+    dense::BIT_PARALLEL,
+    cutting::CUTS,
+    reducing::BRANCH_AND_REDUCE,
+    elimination::ELIMINATION,
+    perfect::THETA,
+];
 
 /// A graph whose weights are all positive.
 pub(crate) struct Weighted {
@@ -33,6 +51,48 @@ impl Weighted {
     }
 }
 
+/// A connected graph, and what its engines bid by.
+pub(crate) struct Component {
+    input: Arc<Weighted>,
+    /// Whether all the rules have been applied to it.
+    is_reduced: bool,
+    order: usize,
+    mean_degree: f64,
+    /// About the size of a stable set, which is the depth of the bit-parallel search.
+    depth: f64,
+    /// Whether that is so little that the other engines have small hope.
+    is_shallow: bool,
+}
+
+impl Component {
+    pub fn new(input: Weighted, is_reduced: bool, meter: &Meter<'_>) -> Self {
+        let order = input.weights.len();
+        let mean_degree = 2.0 * input.graph.edge_count() as f64 / order as f64;
+        let depth = order as f64 * (mean_degree + 2.0).ln() / (mean_degree + 2.0);
+        let is_shallow = order <= dense::LARGEST && depth < meter.tuning().shallow_depth;
+        Self { input: Arc::new(input), is_reduced, order, mean_degree, depth, is_shallow }
+    }
+
+    /// The ticks of so many passes over the graph.
+    fn passes(&self, count: u64) -> u64 {
+        count * self.input.size()
+    }
+
+    /// 1 up to this mean `degree`, and falling steeply beyond: the hope of a method for sparse graphs.
+    fn sparseness(&self, degree: f64) -> f64 {
+        (degree / self.mean_degree).min(1.0).powi(4)
+    }
+
+    /// A branch-and-bound search of `problem`. It starts without a bound, so that its own progress shows.
+    fn drive(
+        &self,
+        problem: impl Problem<Solution = Vec<usize>> + 'static,
+        goal: Goal,
+    ) -> Box<dyn Engine> {
+        Box::new(Search::new(problem, goal, self.input.weights.iter().sum()))
+    }
+}
+
 /// One side of a branching on a vertex.
 #[derive(Clone, Copy)]
 pub(crate) enum Decision {
@@ -46,64 +106,9 @@ impl Decision {
     }
 }
 
-/// The best set of a graph, which is kept even if it falls short of the goal, and a bound on all sets.
-pub(crate) struct Standing {
-    pub set: Vec<usize>,
-    pub value: Weight,
-    pub bound: Weight,
-    pub goal: Goal,
-    /// The stages that have improved the set or the bound.
-    pub route: Route,
-}
-
-impl Standing {
-    /// With only the empty set.
-    pub fn new(mut goal: Goal, bound: Weight) -> Self {
-        goal.raise(0);
-        Self {
-            set: Vec::new(),
-            value: 0,
-            bound: goal.round_down(bound),
-            goal,
-            route: Route::default(),
-        }
-    }
-
-    pub fn offer(&mut self, set: Vec<usize>, value: Weight) {
-        if value > self.value {
-            (self.set, self.value) = (set, value);
-            self.goal.raise(value);
-        }
-    }
-
-    pub fn tighten(&mut self, bound: Weight) {
-        self.bound = self.bound.min(self.goal.round_down(bound));
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.goal.is_met_by(self.bound)
-    }
-
-    /// A branch-and-bound search of `problem` from here.
-    pub fn drive(
-        &self,
-        problem: impl Problem<Solution = Vec<usize>> + 'static,
-    ) -> Box<dyn Engine<Standing>> {
-        Box::new(Search::new(problem, self.goal, self.bound))
-    }
-}
-
-impl Record for Standing {
-    type Solution = Vec<usize>;
-
-    fn goal(&self) -> Goal {
-        self.goal
-    }
-
-    fn absorb(&mut self, bracket: Bracket<Vec<usize>>) {
-        bracket.best.into_iter().for_each(|(set, value)| self.offer(set, value));
-        self.tighten(bracket.bound);
-    }
+/// Findings that hold the empty set, which every graph has.
+pub(crate) fn with_empty_set(goal: Goal, bound: Weight) -> Findings {
+    Findings::holding(goal, Vec::new(), 0, bound)
 }
 
 /// Runs searches within the nodes of another, each on the one thread that has the node.
@@ -113,16 +118,14 @@ pub(crate) struct Nested {
 }
 
 impl Nested {
-    /// Among threads, `task` gets a meter of its own, with a limit that doubles whenever it is hit.
+    /// Among threads, `task` gets a limit of its own, which doubles whenever it is hit.
     pub fn run<T>(&mut self, meter: &mut Meter<'_>, task: impl FnOnce(&mut Meter<'_>) -> T) -> T {
         if meter.threads() == 1 {
             return task(meter);
         }
-        let (budget, limit) = (meter.budget().aside(), 1 << (24 + self.doublings).min(62));
-        let own = &mut budget.meter();
-        let result = own.limited(limit, task);
-        self.doublings += u32::from(own.work() >= limit);
-        meter.count(own.work() as usize);
+        let (start, limit) = (meter.work(), 1 << (24 + self.doublings).min(62));
+        let result = meter.aside(limit, task);
+        self.doublings += u32::from(meter.work() - start >= limit);
         result
     }
 }

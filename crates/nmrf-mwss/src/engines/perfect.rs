@@ -2,21 +2,37 @@
 
 use std::sync::Arc;
 
-use nmrf_core::Meter;
+use nmrf_core::{Meter, Stage};
 use nmrf_graph::recognize_metered;
-use nmrf_search::{Listener, Record};
+use nmrf_search::{Bid, Engine, Findings, Listener, Role, Row};
 
-use super::{Engine, Standing, Weighted};
+use super::{GraphMethod, Weighted};
 use crate::extract::extract;
 use crate::{Instance, Method};
 
-/// Starts afresh in each turn. Turns grow geometrically, so that wastes only a constant factor.
-pub(crate) struct Theta(pub Arc<Weighted>);
+pub(super) const THETA: GraphMethod = GraphMethod {
+    row: Row {
+        name: "theta",
+        stage: Some(Stage::SemidefiniteProgram),
+        role: Role::Gamble,
+        proves: false,
+    },
+    bid: |component, _| {
+        if component.is_reduced {
+            return Err("structions spoil perfection");
+        }
+        let share = if component.is_shallow { 1.0 / 16.0 } else { 1.0 / 8.0 };
+        Ok(Bid::new(share, (component.order as u64).saturating_pow(3).saturating_mul(16), 0))
+    },
+    start: |component, _, _, _| Ok(Box::new(Theta(Arc::clone(&component.input)))),
+};
 
-impl Engine<Standing> for Theta {
+struct Theta(Arc<Weighted>);
+
+impl Engine for Theta {
     fn advance(
         &mut self,
-        standing: &mut Standing,
+        findings: &mut Findings,
         meter: &mut Meter<'_>,
         _: &Listener<'_>,
     ) -> bool {
@@ -28,7 +44,7 @@ impl Engine<Standing> for Theta {
             return false;
         }
         let instance = Instance::new(graph, weights);
-        let found = extract(instance, &Method::Sdp.into(), standing.goal, meter, &|_, _| {});
-        found.map(|found| standing.absorb(found)).is_ok() && meter.is_stopped()
+        let found = extract(instance, &Method::Sdp.into(), findings.goal, meter, &|_, _| {});
+        found.map(|found| findings.absorb(found)).is_ok() && meter.is_stopped()
     }
 }

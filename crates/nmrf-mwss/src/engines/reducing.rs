@@ -9,16 +9,31 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Goal, Meter, Stopped, Weight};
+use nmrf_core::{Goal, Meter, Stage, Stopped, Weight};
 use nmrf_graph::components;
-use nmrf_search::{Evaluation, Problem};
+use nmrf_search::{Bid, Evaluation, Problem, Role, Row};
 
-use super::{Decision, Nested, Weighted};
+use super::{Decision, GraphMethod, Nested, Weighted};
 use crate::greedy::{quick_answer, weight_of};
 use crate::{Kernel, Rule, search};
 
-/// A kernel of no more vertices is left to the bit-parallel search.
-const SMALL: usize = 64;
+pub(super) const BRANCH_AND_REDUCE: GraphMethod = GraphMethod {
+    row: Row {
+        name: "branch-and-reduce",
+        stage: Some(Stage::Search),
+        role: Role::Search,
+        proves: false,
+    },
+    bid: |component, _| {
+        let hope = if component.is_shallow { 1.0 / 64.0 } else { 1.0 / 8.0 };
+        // A kernel for each level of a dive, in which each decision removes a few vertices.
+        let bytes = component.passes(4 * component.order as u64) as usize;
+        Ok(Bid::new(hope * component.sparseness(16.0), component.passes(512), bytes))
+    },
+    start: |component, findings, _, _| {
+        Ok(component.drive(BranchAndReduce::new(Arc::clone(&component.input)), findings.goal))
+    },
+};
 
 struct Level {
     kernel: Kernel,
@@ -60,7 +75,9 @@ impl BranchAndReduce {
         let kernel = Kernel::new(graph, &weights, Rule::LOCAL, meter);
         meter.tick(32 * kernel.weights().len() + 16 * kernel.graph().edge_count())?;
         let largest = components(kernel.graph()).into_iter().max_by_key(Vec::len);
-        let vertices = largest.filter(|largest| largest.len() > SMALL).unwrap_or_default();
+        let vertices = largest
+            .filter(|largest| largest.len() > meter.tuning().small_kernel)
+            .unwrap_or_default();
         let mut rest = Vec::new();
         if vertices.len() < kernel.weights().len() {
             let mut others = kernel.weights().to_vec();
@@ -76,8 +93,8 @@ impl BranchAndReduce {
 
     fn lift(&self, set: Vec<usize>) -> Vec<usize> {
         self.levels.iter().rev().fold(set, |set, level| {
-            let own = set.into_iter().map(|at| level.vertices[at]);
-            level.kernel.lift(own.chain(level.rest.iter().copied()))
+            let in_kernel = set.into_iter().map(|at| level.vertices[at]);
+            level.kernel.lift(in_kernel.chain(level.rest.iter().copied()))
         })
     }
 }

@@ -2,27 +2,22 @@
 
 use std::sync::Arc;
 
-use nmrf_core::{Budget, Goal, Meter, Weight};
+use nmrf_core::{Budget, Goal, Weight};
 use nmrf_graph::{BitMatrix, Graph, families};
 use nmrf_testkit::Rng;
 use nmrf_testkit::graphs::{PerfectClass, heaviest_stable_weight, is_stable, random_graph};
 
 use super::cover::{Cover, Set};
-use super::cutting::StableSets;
-use super::elimination::Elimination;
-use super::local::LocalSearch;
-use super::perfect::Theta;
-use super::reducing::BranchAndReduce;
-use super::{Engine, Standing, Weighted, dense};
+use super::cutting::CUTS;
+use super::dense::BIT_PARALLEL as DENSE;
+use super::elimination::ELIMINATION;
+use super::local::LOCAL_SEARCH;
+use super::perfect::THETA;
+use super::reducing::BRANCH_AND_REDUCE as REDUCE;
+use super::{Component, GraphMethod, Weighted, with_empty_set};
 use crate::greedy::weight_of;
 
 const UNIT: Weight = 1 << 20;
-type Start = fn(&Arc<Weighted>, &Standing, &mut Meter<'_>) -> Box<dyn Engine<Standing>>;
-
-const DENSE: Start = |input, standing, _| dense::of_graph(&input.graph, &input.weights, standing);
-const CUTS: Start = |input, standing, meter| standing.drive(StableSets::root(input, meter));
-const REDUCE: Start = |input, standing, _| standing.drive(BranchAndReduce::new(Arc::clone(input)));
-const ELIMINATION: Start = |input, _, _| Box::new(Elimination::new(input));
 
 fn weighted(rng: &mut Rng, graph: Graph) -> Arc<Weighted> {
     let most = [1, 4, 200][rng.usize(..3)];
@@ -31,23 +26,25 @@ fn weighted(rng: &mut Rng, graph: Graph) -> Arc<Weighted> {
 }
 
 /// Runs an engine in turns that start short, so that it is stopped in all kinds of places.
-fn run(start: Start, input: &Arc<Weighted>, known_bound: Option<Weight>) -> Weight {
+fn run(method: GraphMethod, input: &Weighted, known_bound: Option<Weight>) -> Weight {
     let budget = Budget::default();
+    let meter = &mut budget.meter();
     let bound = known_bound.unwrap_or_else(|| input.weights.iter().sum());
-    let (mut standing, meter) =
-        (Standing::new(Goal::exact(-1).with_step(UNIT), bound), &mut budget.meter());
-    let (mut engine, mut turn) = (start(input, &standing, meter), 100);
-    while !standing.is_settled() {
-        let goes_on = meter.limited(turn, |meter| engine.advance(&mut standing, meter, &|_, _| {}));
-        assert!((goes_on && turn < 1 << 32) || standing.is_settled());
+    let mut findings = with_empty_set(Goal::exact(-1).with_step(UNIT), bound);
+    let copy = Weighted { graph: input.graph.clone(), weights: input.weights.clone() };
+    let component = Arc::new(Component::new(copy, false, meter));
+    let mut bid = (method.bid)(&component, meter).unwrap();
+    let mut engine = (method.start)(&component, &findings, &mut bid, meter).unwrap();
+    let mut turn = 100;
+    while !findings.is_settled() {
+        let goes_on = meter.limited(turn, |meter| engine.advance(&mut findings, meter, &|_, _| {}));
+        assert!((goes_on && turn < 1 << 32) || findings.is_settled());
         turn *= 2;
     }
-    assert!(is_stable(&input.graph, &standing.set));
-    assert_eq!(
-        (weight_of(&standing.set, &input.weights), standing.bound),
-        (standing.value, standing.value)
-    );
-    standing.value
+    let (set, value) = findings.bracket.best.unwrap();
+    assert!(is_stable(&input.graph, &set));
+    assert_eq!((weight_of(&set, &input.weights), findings.bracket.bound), (value, value));
+    value
 }
 
 #[test]
@@ -61,7 +58,7 @@ fn every_engine_finds_the_optimum() {
         for start in [DENSE, CUTS, REDUCE, ELIMINATION] {
             assert_eq!(run(start, &input, None), best, "seed {seed}");
         }
-        run(|input, _, _| Box::new(LocalSearch::new(Arc::clone(input))), &input, Some(best));
+        run(LOCAL_SEARCH, &input, Some(best));
     }
 }
 
@@ -125,6 +122,6 @@ fn theta_solves_perfect_graphs() {
         let graph = PerfectClass::Composite.sample(rng, 16);
         let input = weighted(rng, graph);
         let best = heaviest_stable_weight(&input.graph, &input.weights);
-        assert_eq!(run(|input, _, _| Box::new(Theta(Arc::clone(input))), &input, None), best);
+        assert_eq!(run(THETA, &input, None), best);
     }
 }

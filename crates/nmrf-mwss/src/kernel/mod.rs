@@ -11,11 +11,6 @@ use nmrf_graph::Graph;
 use shrinking::Shrinking;
 use undo::Undo;
 
-/// A graph of more vertices outgrows the cache, and is renumbered so that neighbours lie together.
-const CACHED: usize = 1 << 16;
-/// Each critical set takes a flow, and later ones seldom gain anything.
-const MOST_FLOWS: usize = 4;
-
 /// A reduction. Those that look at pairs of neighbours pass over vertices of very high degree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -106,13 +101,14 @@ impl Kernel {
     /// If there is not one weight for each vertex.
     pub fn new(graph: &Graph, weights: &[Weight], rules: &[Rule], meter: &mut Meter<'_>) -> Self {
         assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
-        let (shrinking, origins) = if weights.len() > CACHED && !meter.is_stopped() {
-            let order = breadth_first(graph);
-            let weights = order.iter().map(|&vertex| weights[vertex]).collect();
-            (Shrinking::new(&graph.induced(&order), weights), order)
-        } else {
-            (Shrinking::new(graph, weights.to_vec()), (0..weights.len()).collect())
-        };
+        let (shrinking, origins) =
+            if weights.len() > meter.tuning().cached_vertices && !meter.is_stopped() {
+                let order = breadth_first(graph);
+                let weights = order.iter().map(|&vertex| weights[vertex]).collect();
+                (Shrinking::new(&graph.induced(&order), weights), order)
+            } else {
+                (Shrinking::new(graph, weights.to_vec()), (0..weights.len()).collect())
+            };
         let rules = rules.iter().filter(|rule| !meter.is_logged() || Rule::PROVABLE.contains(rule));
         let mut reducer = Reducer {
             graph: shrinking,
@@ -209,7 +205,7 @@ impl Reducer {
                 self.examine(vertex, tier);
                 self.graph.pass_on(vertex, tier);
             }
-            let may_flow = self.uses(Rule::CriticalSet) && flows < MOST_FLOWS;
+            let may_flow = self.uses(Rule::CriticalSet) && flows < meter.tuning().most_flows;
             if !(may_flow && self.graph.total > 0 && self.take_critical_set(meter)) {
                 return;
             }

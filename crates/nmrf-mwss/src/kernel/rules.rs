@@ -7,8 +7,6 @@ use crate::dispatch::closure;
 
 /// Larger neighbourhoods are not tested for being cliques. Domination takes large cliques apart.
 const LARGEST_CLIQUE: usize = 64;
-/// The passes over the graph that the flow behind a critical set may take.
-const FLOW_PASSES: u64 = 64;
 
 fn log_exchange(log: &mut Option<(Log, Vec<usize>)>, vertex: u32, neighbor: u32) {
     if let Some((log, origins)) = log {
@@ -147,7 +145,8 @@ impl Reducer {
         let (kept, graph) = self.graph.remainder();
         let weights: Vec<Weight> = kept.iter().map(|&vertex| self.graph.weight(vertex)).collect();
         let arcs = graph.edges().flat_map(|(u, v)| [(u, v), (v, u)]);
-        let effort = FLOW_PASSES * (kept.len() + 2 * graph.edge_count()) as u64 + (1 << 16);
+        let effort =
+            meter.tuning().flow_passes * (kept.len() + 2 * graph.edge_count()) as u64 + (1 << 16);
         let Ok(reached) = meter.limited(effort, |meter| closure([&weights; 2], arcs, meter)) else {
             return false;
         };

@@ -174,15 +174,9 @@ impl<'a> Part<'a> {
         if let Some(cliques) = self.cliques.take() {
             return Ok(cliques);
         }
-        Ok(
-            match CliqueMatrix::maximal(
-                &self.graph,
-                limit.min(meter.budget().memory() / 32),
-                meter,
-            )? {
-                Some(matrix) => Cliques { matrix, complete: true },
-                None => Cliques { matrix: cover(&self.graph, meter)?, complete: false },
-            },
-        )
+        Ok(match CliqueMatrix::maximal(&self.graph, limit.min(meter.room() / 32), meter)? {
+            Some(matrix) => Cliques { matrix, complete: true },
+            None => Cliques { matrix: cover(&self.graph, meter)?, complete: false },
+        })
     }
 }

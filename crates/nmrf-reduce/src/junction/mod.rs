@@ -91,7 +91,7 @@ impl<'a> JunctionTree<'a> {
         let Some(support) = Support::new(model, evidence, meter)? else {
             return Ok(Self { model, plan: None });
         };
-        let room = (meter.budget().memory() / size_of::<f64>()).min(limits::ENTRIES) as f64;
+        let room = (meter.room() / size_of::<f64>()).min(limits::ENTRIES) as f64;
         match order::best_tree(&support.shape, (room, most_work), meter) {
             Some(tree) if tree.entries() <= room && tree.work <= most_work => {
                 Ok(Self { model, plan: Some((support, tree)) })

@@ -9,8 +9,6 @@ use super::Relaxation;
 use super::branching::Pseudocosts;
 use crate::{Evaluation, Problem};
 
-/// The sweeps of one round.
-const SWEEPS: usize = 12;
 /// A node is divided once this many rounds have closed less than this fraction of its gap.
 const NODE_PATIENCE: (usize, f64) = (6, 0.15);
 /// The root's cuts serve the whole tree, and some come only from rare, wide searches.
@@ -199,10 +197,10 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         }
         if !self.history.is_empty() {
             self.relaxation.purge();
-            let effort = (SWEEPS * self.relaxation.sweep_work() / 2) as u64;
+            let effort = (meter.tuning().cut_sweeps * self.relaxation.sweep_work() / 2) as u64;
             self.polytope.separate(&mut self.relaxation, effort, meter)?;
         }
-        self.relaxation.iterate(SWEEPS, meter)?;
+        self.relaxation.iterate(meter.tuning().cut_sweeps, meter)?;
         let scaled = self.relaxation.bound(meter);
         let bound = self.history.last().map_or(Weight::MAX, |&last| last).min(scaled >> P::SHIFT);
         self.history.push(bound);

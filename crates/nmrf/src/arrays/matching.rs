@@ -1,8 +1,8 @@
 //! Assignment, matching and b-matching on a matrix of scores.
 
 use nmrf_core::{
-    Budget, Differences, FORBIDDEN, Meter, ModelError, Outcome, Rounding, Route, Stage, Sum,
-    Survey, Tolerance, Unit, Weight, limits,
+    Budget, Differences, FORBIDDEN, Meter, ModelError, Outcome, Rounding, Stage, Sum, Survey,
+    Tolerance, Unit, Weight, limits,
 };
 use nmrf_flow::Bipartite;
 use pulp::Arch;
@@ -232,9 +232,11 @@ impl<'a> Matching<'a> {
         let problem =
             Bipartite::dense(rows.len(), columns.len(), fill).with_capacities(rows, columns);
         let problem = if self.is_optional { problem } else { problem.filling_rows() };
-        let mut route = Route::default();
-        route.visit(Stage::Matching);
-        let Some(found) = problem.solve(meter) else { return rounding.outcome(None, None, route) };
+        let found = problem.solve(meter);
+        meter.visit(Stage::Matching);
+        meter.book_rest("matching");
+        let route = meter.take_route();
+        let Some(found) = found else { return rounding.outcome(None, None, route) };
 
         let bound = found.bound.clamp(FORBIDDEN.into(), (-FORBIDDEN).into()) as Weight;
         if !found.is_finished && !self.is_optional {

@@ -9,10 +9,6 @@ use nmrf_reduce::{Components, Subspace};
 use crate::Options;
 use crate::pipeline::pipeline;
 
-/// The passes over its tables that a component gets to be solved, and the least ticks.
-const PASSES: u64 = 256;
-const LEAST_EFFORT: u64 = 1 << 16;
-
 /// For each variable, whether its state in `outcome`'s solution is proved. All false without a solution.
 ///
 /// *Proved* means that one best assignment has all these states at once, so observing them leaves
@@ -63,7 +59,8 @@ fn reduce(space: &mut Subspace, floor: i64, meter: &mut Meter<'_>) {
         let choices = space.choices();
         _ = nmrf_reduce::drop_dominated(&mut space.network, meter);
         space.shrink(meter);
-        let effort = LEAST_EFFORT + PASSES * space.network.work() as u64;
+        let effort = meter.tuning().proving_effort
+            + meter.tuning().proving_passes * space.network.work() as u64;
         meter.limited(effort, |meter| {
             match Thresholds::new(&space.network, 0, meter).filter(Thresholds::is_binary) {
                 Some(thresholds) => {
@@ -90,8 +87,10 @@ fn fix_easy_components(space: &mut Subspace, meter: &mut Meter<'_>) {
         let part = parts.copy(index);
         let held = Vec::from_iter(variables.iter().map(|&variable| space.anchor[variable]));
         let cutoff = part.score(&held).max(nmrf_core::FORBIDDEN / 2);
-        let (goal, effort) =
-            (nmrf_core::Goal::exact(cutoff), LEAST_EFFORT + PASSES * part.work() as u64);
+        let (goal, effort) = (
+            nmrf_core::Goal::exact(cutoff),
+            meter.tuning().proving_effort + meter.tuning().proving_passes * part.work() as u64,
+        );
         let found = meter.limited(effort, |meter| pipeline(&options).solve(part, goal, meter));
         let (best, score) = found.best.unwrap_or((held, cutoff));
         if found.bound <= score {

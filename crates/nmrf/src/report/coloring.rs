@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use nmrf_core::Status;
+use nmrf_core::{Objective, Status};
 use nmrf_mwss::Partition;
 
 use super::text::{self, field};
-use super::{Ending, Seconds, summary};
+use super::{Ending, Seconds, statistics, summary};
 
 /// The classes that are listed for people.
 const MOST_CLASSES: usize = 100;
@@ -21,6 +21,8 @@ pub struct ColoringReport {
     pub is_clique_cover: bool,
     /// The user's number for vertex 0.
     pub first_vertex: usize,
+    /// Whether the text and the JSON include the statistics of the run, for the caller to set.
+    pub shows_statistics: bool,
     /// The times, for the caller to set.
     pub seconds: Option<Seconds>,
 }
@@ -28,7 +30,13 @@ pub struct ColoringReport {
 impl ColoringReport {
     /// The report of a colouring, for a user who numbers vertices from `first_vertex`.
     pub fn of_coloring(partition: Partition, first_vertex: usize) -> Self {
-        Self { partition, is_clique_cover: false, first_vertex, seconds: None }
+        Self {
+            partition,
+            is_clique_cover: false,
+            first_vertex,
+            shows_statistics: false,
+            seconds: None,
+        }
     }
 
     /// The report of a cover by cliques, likewise.
@@ -77,12 +85,17 @@ impl Display for ColoringReport {
         if self.partition.status() != Status::Optimal {
             field(f, "Bound", bound)?;
         }
-        summary::write_times(f, self.seconds, "solving")
+        summary::write_times(f, self.seconds, "solving")?;
+        if self.shows_statistics {
+            statistics::write(f, self.partition.statistics(), Objective::default())?;
+        }
+        Ok(())
     }
 }
 
 #[cfg(feature = "serde")]
 mod json {
+    use nmrf_core::Objective;
     use serde::ser::{Serialize, SerializeMap, Serializer};
 
     use crate::report::json::Fields;
@@ -95,6 +108,9 @@ mod json {
             object.serialize_entry("bound", &self.partition.bound())?;
             object.serialize_entry("colors", self.partition.solution())?;
             object.serialize_entry("witness", &self.witness())?;
+            if self.shows_statistics {
+                object.statistics(self.partition.statistics(), Objective::default())?;
+            }
             object.optional("seconds", self.seconds)?;
             object.end()
         }

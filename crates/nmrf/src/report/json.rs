@@ -1,6 +1,6 @@
 //! The JSON that all reports share. Long lists are written as they are made, and never held.
 
-use nmrf_core::{Number, Objective, Outcome};
+use nmrf_core::{Number, Objective, Outcome, StageStatistics};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -56,6 +56,14 @@ pub(super) trait Fields: SerializeMap {
     ) -> Result<(), Self::Error> {
         self.enclosure(outcome, objective)?;
         self.serialize_entry("rounding", &(outcome.rounding() / objective.scale()))
+    }
+
+    fn statistics(
+        &mut self,
+        statistics: &[StageStatistics],
+        objective: Objective,
+    ) -> Result<(), Self::Error> {
+        self.serialize_entry("statistics", &super::statistics::in_units(statistics, objective))
     }
 
     fn route<S>(&mut self, outcome: &Outcome<S>) -> Result<(), Self::Error> {

@@ -7,7 +7,7 @@ use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Route};
 use nmrf_proof::Proof;
 
 use super::text::{WIDEST_NAME, field};
-use super::{Ending, Findings, Seconds, Top, summary};
+use super::{Ending, Findings, Seconds, Top, statistics, summary};
 use crate::{Options, StableSetError};
 
 /// States without names are shown in rows of this many, up to a screenful.
@@ -33,6 +33,8 @@ pub struct MapReport<'a> {
     pub findings: Findings,
     /// The best assignments in order, if they were asked for.
     pub top: Option<Top>,
+    /// Whether the text and the JSON include the statistics of the run, for the caller to set.
+    pub shows_statistics: bool,
     /// The times, for the caller to set.
     pub seconds: Option<Seconds>,
 }
@@ -117,6 +119,7 @@ impl<'a> MapReport<'a> {
             ending: Ending::Stopped,
             findings,
             top: None,
+            shows_statistics: false,
             seconds: None,
         }
     }
@@ -212,10 +215,13 @@ impl Display for MapReport<'_> {
         self.findings.write(f, self.model, self.evidence)?;
         summary::write_effort(f, Some(self.model.objective()), &self.outcome)?;
         summary::write_times(f, self.seconds, "solving")?;
-        match &self.top {
-            Some(top) => top.write(f, self.model),
-            None => Ok(()),
+        if let Some(top) = &self.top {
+            top.write(f, self.model)?;
         }
+        if self.shows_statistics {
+            statistics::write(f, self.outcome.statistics(), self.model.objective())?;
+        }
+        Ok(())
     }
 }
 
@@ -239,6 +245,9 @@ mod json {
             self.findings.add_to(&mut object)?;
             if let Some(top) = &self.top {
                 top.add_to(&mut object, objective)?;
+            }
+            if self.shows_statistics {
+                object.statistics(self.outcome.statistics(), objective)?;
             }
             object.optional("seconds", self.seconds)?;
             object.end()

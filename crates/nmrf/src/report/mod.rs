@@ -35,6 +35,7 @@ mod json;
 mod map;
 mod marginals;
 mod perfection;
+mod statistics;
 mod summary;
 mod text;
 mod theta;

@@ -14,6 +14,19 @@ pub(super) fn field(f: &mut Formatter<'_>, label: &str, value: impl Display) -> 
     writeln!(f, "{label:<12} {value}")
 }
 
+/// Pads all columns but the last.
+pub(super) fn write_columns(f: &mut Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
+    let last = rows[0].len() - 1;
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..last).map(width).collect();
+    for row in rows {
+        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}  "));
+        let line = padded.collect::<String>() + &row[last];
+        writeln!(f, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
 pub(super) fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     let words: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     words.join(separator)

@@ -84,7 +84,7 @@ impl Top {
             rows.push(row);
         }
         writeln!(f)?;
-        write_columns(f, &rows)?;
+        text::write_columns(f, &rows)?;
 
         let unproved = self.ranks.iter().find(|rank| !rank.is_proved());
         match unproved.and_then(|rank| rank.outcome.bound()) {
@@ -130,19 +130,6 @@ fn difference(model: &Model, changes: &[(usize, usize)]) -> String {
         0 => shown,
         rest => format!("{shown}, and {rest} more"),
     }
-}
-
-/// Pads all columns but the last.
-fn write_columns(f: &mut Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
-    let last = rows[0].len() - 1;
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..last).map(width).collect();
-    for row in rows {
-        let padded = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}  "));
-        let line = padded.collect::<String>() + &row[last];
-        writeln!(f, "{}", line.trim_end())?;
-    }
-    Ok(())
 }
 
 #[cfg(feature = "serde")]

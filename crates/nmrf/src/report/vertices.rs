@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use nmrf_core::Outcome;
+use nmrf_core::{Objective, Outcome};
 
 use super::text::{self, field};
-use super::{Ending, Seconds, summary};
+use super::{Ending, Seconds, statistics, summary};
 
 /// What `nmrf graph stable` and `nmrf graph clique` print.
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub struct VertexSetReport {
     /// Whether it is proved that no heaviest set has more vertices, for the caller to set if that
     /// was asked for.
     pub has_most_vertices: Option<bool>,
+    /// Whether the text and the JSON include the statistics of the run, for the caller to set.
+    pub shows_statistics: bool,
     /// The times, for the caller to set.
     pub seconds: Option<Seconds>,
 }
@@ -26,7 +28,13 @@ impl VertexSetReport {
     /// The report of `outcome`, for a user who numbers vertices from `first_vertex`.
     pub fn new(outcome: Outcome<Vec<usize>>, first_vertex: usize) -> Self {
         let outcome = outcome.map(|set| set.into_iter().map(|at| first_vertex + at).collect());
-        Self { outcome, ending: Ending::Stopped, has_most_vertices: None, seconds: None }
+        Self {
+            outcome,
+            ending: Ending::Stopped,
+            has_most_vertices: None,
+            shows_statistics: false,
+            seconds: None,
+        }
     }
 
     /// The set, which is empty if none was found.
@@ -49,7 +57,11 @@ impl Display for VertexSetReport {
             field(f, "Weight", text::number(weight))?;
         }
         summary::write_effort(f, None, &self.outcome)?;
-        summary::write_times(f, self.seconds, "solving")
+        summary::write_times(f, self.seconds, "solving")?;
+        if self.shows_statistics {
+            statistics::write(f, self.outcome.statistics(), Objective::default())?;
+        }
+        Ok(())
     }
 }
 
@@ -67,6 +79,9 @@ mod json {
             object.route(&self.outcome)?;
             object.serialize_entry("vertices", self.vertices())?;
             object.optional("most_vertices", self.has_most_vertices)?;
+            if self.shows_statistics {
+                object.statistics(self.outcome.statistics(), Objective::default())?;
+            }
             object.optional("seconds", self.seconds)?;
             object.end()
         }

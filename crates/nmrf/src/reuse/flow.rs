@@ -113,13 +113,17 @@ impl KeptFlow {
         meter: &mut Meter<'_>,
     ) -> Option<Outcome<Vec<usize>>> {
         let (flow, moved) = self.cut.solve(&self.with_source, meter);
-        self.tally.take_if(|_| moved.len() > self.labels.len() / 16 + 8);
+        if moved.len() > self.labels.len() / 16 + 8 {
+            self.tally = None;
+        }
         let mut terms = Vec::new();
         for variable in moved {
             for sign in [-1, 1] {
                 if let Some(tally) = &mut self.tally {
                     scoring.terms(variable, &self.labels, &mut terms);
-                    terms.drain(..).for_each(|term| tally.add(term, sign));
+                    for term in terms.drain(..) {
+                        tally.add(term, sign);
+                    }
                 }
                 self.labels[variable] ^= usize::from(sign < 0);
             }

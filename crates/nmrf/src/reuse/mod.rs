@@ -2,7 +2,6 @@
 
 mod flow;
 mod grid;
-mod messages;
 
 use std::collections::HashMap;
 
@@ -10,12 +9,13 @@ use nmrf_core::{
     Budget, Evidence, EvidenceError, Incidence, Meter, Model, ModelError, Outcome, Status, Sum,
     Table, Tolerance, Unit,
 };
+use nmrf_map::KeptMessages;
 
 use crate::binary::{balanced, is_large_and_loopy, score_given};
+use crate::pipeline::pipeline;
 use crate::{Options, Technique};
 use flow::{KeptFlow, Scoring};
 pub use grid::GridSolver;
-use messages::KeptMessages;
 
 /// A model with its evidence, and what the last solve has left for the next.
 ///
@@ -136,12 +136,18 @@ impl Solver {
     /// # Errors
     /// If `evidence` has a variable or a state that the model lacks. Nothing is changed then.
     pub fn set_evidence(&mut self, evidence: &Evidence) -> Result<(), EvidenceError> {
-        evidence
-            .iter()
-            .try_for_each(|(variable, state)| self.model().check_state(variable, state))?;
-        let withdrawn = self.evidence().iter().filter(|own| evidence.state(own.0).is_none());
-        Vec::from_iter(withdrawn).into_iter().for_each(|(variable, _)| self.forget(variable));
-        evidence.iter().try_for_each(|(variable, state)| self.observe(variable, state))
+        for (variable, state) in evidence.iter() {
+            self.model().check_state(variable, state)?;
+        }
+        for (variable, _) in Vec::from_iter(self.evidence().iter()) {
+            if evidence.state(variable).is_none() {
+                self.forget(variable);
+            }
+        }
+        for (variable, state) in evidence.iter() {
+            self.observe(variable, state)?;
+        }
+        Ok(())
     }
 
     fn change<T>(&mut self, variable: usize, change: impl FnOnce(&mut Problem) -> T) -> T {
@@ -152,7 +158,7 @@ impl Solver {
         let is_kept = match &mut self.kept {
             _ if old == new => true,
             Kept::Flow(flow, _) => flow.revise(variable, [old, new]),
-            Kept::Messages(messages) => messages.revise(variable, [old, new]),
+            Kept::Messages(messages) => messages.revise(variable, old, new),
             Kept::Undecided | Kept::Nothing => true,
         };
         if !is_kept {
@@ -175,7 +181,9 @@ impl Solver {
         let Problem { model, evidence, .. } = &self.problem;
         let warm = match &mut self.kept {
             Kept::Flow(flow, incidence) => flow.solve(&(&self.problem, &*incidence), meter),
-            Kept::Messages(messages) => messages.solve((model, evidence), &self.options, meter),
+            Kept::Messages(messages) => {
+                messages.solve(|assignment| score_given(model, evidence, assignment), meter)
+            }
             Kept::Undecided | Kept::Nothing => None,
         };
         let is_warm = warm.is_some();
@@ -218,8 +226,9 @@ impl Solver {
             return Kept::Flow(Box::new(flow), Incidence::new(model.graph()));
         }
         if self.options.uses(Technique::DualAscent)
-            && is_large_and_loopy(model)
-            && let Some(messages) = KeptMessages::new((model, evidence), &self.options, meter)
+            && is_large_and_loopy(model, meter.budget())
+            && let Some(messages) =
+                KeptMessages::new(model, evidence, pipeline(&self.options), meter)
         {
             return Kept::Messages(Box::new(messages));
         }
@@ -275,7 +284,9 @@ impl Problem {
 
     fn flow(&self, meter: &mut Meter<'_>) -> Option<KeptFlow> {
         let (binary, balance, rounding) = balanced(&self.model, flow::BITS, meter)?;
-        balance.apex.is_none().then_some(())?;
+        if balance.apex.is_some() {
+            return None;
+        }
         // Unary factors may be added for all variables.
         let rounding = rounding.with_more_terms(self.model.variable_count());
         let mut flow = KeptFlow::new(binary.flow_network(&balance.flips), balance.flips, rounding);
@@ -283,7 +294,9 @@ impl Problem {
         for (variable, _) in self.evidence.iter() {
             self.own_scores(variable, &mut old);
             self.unary_scores(variable, &mut new);
-            flow.revise(variable, [&old, &new]).then_some(())?;
+            if !flow.revise(variable, [&old, &new]) {
+                return None;
+            }
         }
         Some(flow)
     }
@@ -318,7 +331,7 @@ impl Scoring for (&Problem, &Incidence) {
         let (Problem { model, evidence, unaries, .. }, incidence) = self;
         let entry = |factor| model.graph().factor(factor).at(model.domains(), labels);
         let factors = incidence.of(variable).iter().map(|slot| slot.factor());
-        terms.extend(factors.filter(|&own| model.graph().scope(own).len() > 1).map(entry));
+        terms.extend(factors.filter(|&factor| model.graph().scope(factor).len() > 1).map(entry));
         terms.push(match evidence.state(variable) {
             Some(state) if state != labels[variable] => f64::NEG_INFINITY,
             _ => unaries[variable].map_or(0.0, |factor| entry(factor as usize)),

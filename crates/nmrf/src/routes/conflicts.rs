@@ -1,61 +1,37 @@
-//! A binary network whose tables only forbid pairs is a stable set problem on its own variables.
+//! A network whose tables only forbid pairs is a stable set problem on its own states.
 //! The solver for graphs suits that better than the one for tables, whether it is perfect or not.
 
-use nmrf_compile::solver::{Pruning, Thresholds};
-use nmrf_core::{Log, Meter, Stage, Stopped, Weight};
-use nmrf_map::{Job, Next, Task};
-use nmrf_mwss::solver::{Instance, Route, solve};
-use nmrf_search::Listener;
+use nmrf_compile::solver::Conflicts;
+use nmrf_core::{Meter, Stage};
+use nmrf_map::passes::{Specialist, rivalry};
+use nmrf_map::{Job, Next, Technique};
+use nmrf_mwss::solver::ExactSearch;
+use nmrf_search::{Offset, Role, Row};
 
-use super::perfect::{only_forbids, solve_if_perfect};
-use super::{conclude, graph_goal};
+use super::perfect::solve_if_perfect;
+use super::{conclude, graph_goal, most_edges};
+
+const ROW: Row = Row { name: "conflict-graph", stage: None, role: Role::Search, proves: false };
 
 /// `None` unless the job's network is such a problem.
 pub(super) fn solve_conflicts(job: &mut Job, meter: &mut Meter<'_>) -> Option<Next> {
-    let network = job.network();
-    let mut factors = 0..network.graph.factor_count();
-    if !factors.all(|factor| only_forbids(network, factor)) || !network.is_binary_pairwise() {
-        return None;
-    }
-    let thresholds = Thresholds::new(network, Pruning::RESIDUE, meter)?;
-    let conflicts = thresholds.binary.conflicts()?;
-    Some(Next::Task(Box::new(Search { thresholds, conflicts })))
-}
-
-struct Search {
-    thresholds: Thresholds,
-    conflicts: nmrf_compile::solver::Conflicts,
-}
-
-impl Task for Search {
-    fn resume(
-        &mut self,
-        job: &mut Job,
-        meter: &mut Meter<'_>,
-        listener: &Listener<'_>,
-    ) -> Result<Next, Stopped> {
-        let Self { thresholds, conflicts } = &*self;
-        let lift = |set: &[usize], bound| thresholds.lift(&conflicts.decode(set, bound));
-        let (graph, weights, goal) = (&conflicts.graph, &conflicts.weights[..], graph_goal(job));
-        let sets = solve_if_perfect(graph, weights, goal, meter).unwrap_or_else(|| {
-            meter.visit(Stage::StableSet);
-            let empty = lift(&[], 0).1;
-            let listener = |value: Option<Weight>, bound: Weight| {
-                listener(value.map(|value| empty + value), empty + bound);
-            };
-            let (options, mut route) = (nmrf_mwss::Options::default(), Route::default());
-            let found =
-                solve(Instance::new(graph, weights), &options, goal, &mut route, meter, &listener);
-            for &stage in route.stages() {
-                meter.visit(stage);
-            }
-            found.expect("the default method cannot fail")
-        });
-        let (assignment, bound) = lift(&sets.best.unwrap_or_default().0, sets.bound);
-        Ok(conclude(job, assignment, bound, meter))
+    let conflicts = Conflicts::new(job.network(), most_edges(job.network(), meter), meter)?;
+    let (goal, constant) = (graph_goal(job), conflicts.constant);
+    if let Some(sets) = solve_if_perfect(&conflicts.graph, &conflicts.weights, goal, meter) {
+        let assignment = conflicts.decode(&sets.best.unwrap_or_default().0);
+        return Some(conclude(job, assignment, constant + sets.bound, meter));
     }
 
-    fn take_log(&mut self) -> Log {
-        Log::default()
-    }
+    meter.visit(Stage::StableSet);
+    let (search, findings) = ExactSearch::new(&conflicts.graph, &conflicts.weights, goal, meter);
+    let engine =
+        Box::new(Offset::new(search, findings, constant, move |set| conflicts.decode(set)));
+    let network = job.take_network(meter);
+    let others_share = if network.is_binary_pairwise() {
+        meter.tuning().binary_tables_share
+    } else {
+        meter.tuning().tables_share
+    };
+    let specialist = Specialist { row: ROW, technique: Technique::StableSet, others_share, engine };
+    Some(rivalry(job, network, specialist, meter))
 }

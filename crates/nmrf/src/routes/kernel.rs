@@ -1,13 +1,10 @@
 //! While a proof is logged, the solver for graphs stays off, but those of its reductions that can
 //! justify themselves still shrink a network that is a graph.
 
-use nmrf_core::{FORBIDDEN, Gain, Meter, Network, Stage, TableView, Weight, is_forbidden};
+use nmrf_core::{FORBIDDEN, Gain, Meter, Network, Stage, Weight, is_forbidden};
 use nmrf_graph::Graph;
 use nmrf_map::{Job, Next};
 use nmrf_mwss::{Kernel, Rule};
-
-/// The kernel is used if it has lost one vertex in this many.
-const LEAST_GAIN: usize = 16;
 
 pub(crate) fn graph_kernel(job: &mut Job, meter: &mut Meter<'_>) -> Next {
     if !meter.is_logged() {
@@ -25,7 +22,7 @@ pub(crate) fn graph_kernel(job: &mut Job, meter: &mut Meter<'_>) -> Next {
     let (kernel, steps) = meter.apart(|meter| Kernel::new(&graph, &weights, Rule::ALL, meter));
     let positive = weights.iter().filter(|&&weight| weight > 0).count();
     let removed = positive - kernel.weights().len();
-    if LEAST_GAIN * removed <= positive {
+    if meter.tuning().kernel_gain * removed <= positive {
         return Next::Declined("the reductions remove too few vertices");
     }
     if let Some(log) = meter.log() {
@@ -57,8 +54,8 @@ pub(crate) fn graph_kernel(job: &mut Job, meter: &mut Meter<'_>) -> Next {
 }
 
 fn is_graph(network: &Network) -> bool {
-    let is_edge = |table| matches!(table, TableView::Dense(&[0, 0, 0, both]) if is_forbidden(both));
-    network.graph.factors().all(|factor| is_edge(factor.table))
+    let is_edge = |entries: Option<&[Weight]>| matches!(entries, Some(&[0, 0, 0, both]) if is_forbidden(both));
+    network.graph.factors().all(|factor| is_edge(factor.table.as_dense()))
         && network.is_binary_pairwise()
         && (0..network.variable_count()).all(|vertex| !is_forbidden(network.unary(vertex)[0]))
 }

@@ -12,9 +12,6 @@ use super::conflicts::solve_conflicts;
 use super::most_edges;
 use super::sample::Sample;
 
-/// How the solver prunes: by closed forms alone.
-pub(super) const PRUNING: Pruning = Pruning { residue: Pruning::RESIDUE, lp_entries: 0 };
-
 const TOO_SMALL: Next = Next::Declined("the model is solved sooner than compiled");
 const IMPERFECT: Next = Next::Declined("the NMRF is too large, or not known to be perfect");
 
@@ -88,7 +85,7 @@ pub(super) fn is_sparse(network: &Network) -> bool {
 }
 
 fn compile_and_solve(network: &Network, goal: Goal, meter: &mut Meter<'_>) -> Option<Answer> {
-    let nmrf = Nmrf::pruned(network, &PRUNING, meter).ok()?;
+    let nmrf = Nmrf::pruned(network, &Pruning::CLOSED_FORMS, meter).ok()?;
     if nmrf.edge_bound() > most_edges(network, meter) {
         return None;
     }

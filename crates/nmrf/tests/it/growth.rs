@@ -1,8 +1,10 @@
 //! Hubs and long clauses cost the whole solver no more than linear time.
 
-use nmrf::{Budget, Evidence, Model, Options, Status};
+use nmrf::{Budget, Evidence, Model, Options, Status, Table, Unit};
 use nmrf_testkit::Rng;
-use nmrf_testkit::awkward::{Family, WITH_HUBS, add_clause, long_clause, with_long_factors};
+use nmrf_testkit::awkward::{
+    Family, WITH_HUBS, add_clause, huge_domains, long_clause, with_long_factors,
+};
 use nmrf_testkit::families::{add_dense, blank};
 use nmrf_testkit::models::ranked_scores;
 
@@ -40,6 +42,24 @@ fn a_clause_of_any_length_is_never_listed() {
         let mut model = long_clause(&mut Rng::with_seed(3), 60);
         add_clause(&mut model, &Vec::from_iter(0..length), 5.0);
         assert!(ticks(&model) < 1 << 21, "{length} literals");
+    }
+}
+
+#[test]
+fn sparse_tables_on_huge_domains_are_checked_without_listing_them() {
+    let ring = huge_domains(&mut Rng::with_seed(4), 10_000);
+    let mut chain = blank([10_000; 4]);
+    for variable in 0..4 {
+        add_dense(&mut chain, &[variable], |state| -((state * (variable + 3) % 9973) as f64) - 1.0);
+    }
+    for variable in 0..3 {
+        chain.add_factor(&[variable, variable + 1], Table::potts(Unit::Cost, 9.0, 0.0)).unwrap();
+    }
+    let (evidence, budget) = (Evidence::new(), Budget::default().with_memory_limit(16 << 20));
+    for model in [ring, chain] {
+        let (_, proof) = nmrf::map_with_proof(&model, &evidence, &Options::default(), &budget);
+        let checked = nmrf::proof::check(&model, &evidence, &proof.to_bytes()[..], &budget);
+        assert_eq!(checked.unwrap().status(), Status::Optimal);
     }
 }
 

@@ -13,6 +13,9 @@ mod ranking;
 mod reuse;
 #[cfg(feature = "serde")]
 mod serial;
+mod strides;
 mod time_limit;
+mod toy_engine;
 mod tractable;
+mod tuning;
 mod units;

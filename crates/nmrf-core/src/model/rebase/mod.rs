@@ -48,7 +48,7 @@ impl Rebased {
     ) -> Result<Self, Stopped> {
         let mut builder = Builder::new(model, evidence);
         let room = (LEAST_ROOM + ROOM_PER_ENTRY * model.graph().stored_entries())
-            .min(meter.budget().memory() / (4 * size_of::<Sum>()));
+            .min(meter.room() / (4 * size_of::<Sum>()));
         let order = match rebasing {
             Rebasing::Deep => order::within(model.domains(), &builder.free_scopes(), room, meter)?,
             Rebasing::Shallow => None,

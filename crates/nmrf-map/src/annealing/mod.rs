@@ -7,9 +7,14 @@
 //!
 //! Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing".
 
+mod clauses;
+
 use std::sync::Arc;
 
-use nmrf_core::{Incidence, Meter, Network, Stopped, TableView, Weight, is_forbidden};
+use nmrf_core::{Incidence, Meter, Network, Stopped, Weight, is_forbidden};
+use rustc_hash::FxHashMap;
+
+use clauses::Clauses;
 
 /// The sweeps of the first run. Each later run is a quarter longer.
 const FIRST_SWEEPS: usize = 32;
@@ -51,6 +56,8 @@ pub struct Annealing {
     score: Weight,
     /// For each state of each variable, its terms given the other variables.
     fields: Vec<Weight>,
+    /// The factors whose part of the fields is kept by their listed tuples.
+    clauses: FxHashMap<usize, Clauses>,
     best: (Vec<usize>, Weight),
     rng: fastrand::Rng,
     runs: usize,
@@ -75,6 +82,7 @@ impl Annealing {
             assignment: start.clone(),
             score: 0,
             fields: Vec::new(),
+            clauses: FxHashMap::default(),
             best: (start, 0),
             rng: fastrand::Rng::with_seed(0),
             runs: 0,
@@ -82,6 +90,16 @@ impl Annealing {
         };
         annealing.initialize();
         annealing
+    }
+
+    /// About the bytes that a search of `network` takes.
+    pub(crate) fn memory(network: &Network) -> usize {
+        let words = 2 * network.graph.slot_variables().len() + 4 * network.variable_count();
+        (words + network.unaries().len()) * size_of::<usize>()
+    }
+
+    pub(crate) fn network(&self) -> &Network {
+        &self.network
     }
 
     /// The best assignment so far. It may be forbidden.
@@ -119,15 +137,20 @@ impl Annealing {
         for factor in 0..network.graph.factor_count() {
             self.score +=
                 network.graph.factor(factor).at(network.domains(), &self.assignment).max(penalty);
-            (0..network.graph.scope(factor).len()).for_each(|position| {
-                add_row(
-                    &network,
-                    (factor, position),
-                    &self.assignment,
-                    (1, penalty),
-                    &mut self.fields,
-                )
-            });
+            match Clauses::new(&network, factor, &self.assignment, penalty, &mut self.fields) {
+                Some(clauses) => _ = self.clauses.insert(factor, clauses),
+                None => {
+                    for position in 0..network.graph.scope(factor).len() {
+                        add_row(
+                            &network,
+                            (factor, position),
+                            &self.assignment,
+                            (1, penalty),
+                            &mut self.fields,
+                        );
+                    }
+                }
+            }
         }
         self.best.1 = self.score;
     }
@@ -222,12 +245,12 @@ impl Annealing {
 
     fn set(&mut self, variable: usize, state: usize, meter: &mut Meter<'_>) {
         let (network, old, penalty) = (&*self.network, self.assignment[variable], self.penalty);
-        let own = &self.fields[network.states(variable)];
-        self.score += own[state] - own[old];
+        let fields = &self.fields[network.states(variable)];
+        self.score += fields[state] - fields[old];
         for index in 0..self.incidence.of(variable).len() {
             let slot = self.incidence.of(variable)[index];
             let factor = network.graph.factor(slot.factor());
-            if let (&[first, second], TableView::Dense(entries)) = (factor.scope, factor.table) {
+            if let (&[first, second], Some(entries)) = (factor.scope, factor.table.as_dense()) {
                 let width = network.domains()[second];
                 let (other, own_stride, stride) =
                     if slot.position() == 0 { (second, width, 1) } else { (first, 1, width) };
@@ -239,8 +262,20 @@ impl Annealing {
                 }
                 continue;
             }
-            for (own, sign) in [(old, -1), (state, 1)] {
-                self.assignment[variable] = own;
+            if let Some(clauses) = self.clauses.get_mut(&slot.factor()) {
+                let first = network.states(variable).start;
+                meter.count(
+                    8 + clauses.change(
+                        slot.position(),
+                        first + old,
+                        first + state,
+                        &mut self.fields,
+                    ),
+                );
+                continue;
+            }
+            for (held, sign) in [(old, -1), (state, 1)] {
+                self.assignment[variable] = held;
                 for position in
                     (0..factor.scope.len()).filter(|&position| position != slot.position())
                 {

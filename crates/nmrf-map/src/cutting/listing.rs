@@ -1,0 +1,72 @@
+//! Which tables the relaxation lists, by their sizes alone.
+
+use nmrf_core::Network;
+
+use crate::relaxation::is_long;
+
+/// How a factor enters the relaxation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Entry {
+    /// By every tuple.
+    Whole,
+    /// By the tuples that it stores.
+    Exceptions,
+    /// Not at all. It still counts in the score of a solution.
+    LeftOut,
+}
+
+/// The rule for that, and what comes of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listing {
+    ratio: usize,
+    largest: usize,
+    /// The states and the entries that are listed.
+    pub entries: usize,
+    /// The factors that are left out.
+    pub left_out: usize,
+}
+
+impl Listing {
+    /// Factors that are long by `ratio` list their exceptions, and the largest are left out until
+    /// there are at most `most_entries`.
+    pub fn within(network: &Network, ratio: usize, most_entries: usize) -> Self {
+        let mut listing =
+            Self { ratio, largest: usize::MAX, entries: network.unaries().len(), left_out: 0 };
+        // The factors and their entries, by the bits of their size.
+        let mut classes = [(0, 0_usize); usize::BITS as usize + 1];
+        for factor in 0..network.graph.factor_count() {
+            let size = listing.size(network, factor);
+            let (count, entries) = &mut classes[(usize::BITS - size.leading_zeros()) as usize];
+            *count += 1;
+            *entries = entries.saturating_add(size);
+        }
+        for (bits, (count, entries)) in classes.into_iter().enumerate() {
+            if listing.left_out == 0 && listing.entries.saturating_add(entries) <= most_entries {
+                listing.entries += entries;
+            } else if count > 0 {
+                listing.largest = listing.largest.min((1 << bits.saturating_sub(1)) - 1);
+                listing.left_out += count;
+            }
+        }
+        listing
+    }
+
+    fn size(&self, network: &Network, factor: usize) -> usize {
+        let view = network.graph.factor(factor);
+        if is_long(network, factor, self.ratio) {
+            view.listing_size(network.domains()).saturating_mul(view.scope.len())
+        } else {
+            view.size(network.domains())
+        }
+    }
+
+    pub(super) fn entry(&self, network: &Network, factor: usize) -> Entry {
+        if self.size(network, factor) > self.largest {
+            Entry::LeftOut
+        } else if is_long(network, factor, self.ratio) {
+            Entry::Exceptions
+        } else {
+            Entry::Whole
+        }
+    }
+}
