@@ -56,7 +56,8 @@ pub fn map_by_stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, StableSetError> {
-    Refiner::new(model, evidence, budget).solve(None, |network, quantization, budget| {
+    let refiner = Refiner::new(model, evidence, budget).without_elimination();
+    refiner.solve(None, |network, quantization, budget| {
         let meter = &mut budget.meter();
         meter.visit(Stage::StableSet);
         let bracket = solve(&network, &quantization, options, meter)?;

@@ -65,15 +65,7 @@ impl Differences {
 
     /// Notes how far the runner-up, and about `most` more of `scores`, are below the best of them.
     pub fn add_losses(&mut self, scores: impl Iterator<Item = f64> + Clone, most: usize) {
-        let (mut best, mut second, mut count) = (f64::NEG_INFINITY, f64::NEG_INFINITY, 0_usize);
-        for score in scores.clone() {
-            count += 1;
-            if score > best {
-                (best, second) = (score, best);
-            } else if score < best && score > second {
-                second = score;
-            }
-        }
+        let ([best, second], count) = (best_two(scores.clone()), scores.clone().count());
         if count > most {
             self.add([best, -second]);
         }
@@ -126,6 +118,19 @@ impl Differences {
             difference.noise = difference.noise.max(noise);
         }
     }
+}
+
+/// The two highest distinct `scores`, with negative infinity for any that is missing.
+pub(super) fn best_two(scores: impl Iterator<Item = f64>) -> [f64; 2] {
+    scores.fold([f64::NEG_INFINITY; 2], |[best, second], score| {
+        if score > best {
+            [score, best]
+        } else if score < best && score > second {
+            [best, score]
+        } else {
+            [best, second]
+        }
+    })
 }
 
 /// Where most differences are of nearly equal terms, any term may have been through a few roundings at that size.
@@ -237,7 +242,7 @@ impl Tolerance {
         if tolerance.grain < 1e-3 && model.is_bayesian_network() {
             return tolerance.for_probabilities();
         }
-        tolerance
+        tolerance.with_rare_scores_of(model)
     }
 }
 

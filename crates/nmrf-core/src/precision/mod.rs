@@ -2,6 +2,7 @@
 //! rounded, and how a model is solved again where that is too coarse.
 
 mod differences;
+mod rare;
 mod refiner;
 mod rounding;
 mod summation;

@@ -15,6 +15,7 @@ pub struct Refiner<'a> {
     model: &'a Model,
     evidence: &'a Evidence,
     budget: Budget,
+    rebasing: Rebasing,
     /// Made when it is first needed. `None` if that is not allowed, or the budget ran out.
     rebased: OnceLock<Option<Rebased>>,
 }
@@ -22,13 +23,25 @@ pub struct Refiner<'a> {
 impl<'a> Refiner<'a> {
     /// The refiner of `model` given `evidence`. All its calls share `budget`, from now.
     pub fn new(model: &'a Model, evidence: &'a Evidence, budget: &Budget) -> Self {
-        Self { model, evidence, budget: budget.start(), rebased: OnceLock::new() }
+        Self {
+            model,
+            evidence,
+            budget: budget.start(),
+            rebasing: Rebasing::Deep,
+            rebased: OnceLock::new(),
+        }
     }
 
     /// The same, but each network has the model's own tables, as a proof needs.
     #[must_use]
     pub fn without_rebasing(self) -> Self {
         Self { rebased: OnceLock::from(None), ..self }
+    }
+
+    /// The same, but each network has the model's own scopes, and so an NMRF of the same kind.
+    #[must_use]
+    pub fn without_elimination(self) -> Self {
+        Self { rebasing: Rebasing::Shallow, ..self }
     }
 
     /// A network of all assignments.
@@ -52,7 +65,7 @@ impl<'a> Refiner<'a> {
         rounding: &Rounding,
         assignment: &[usize],
     ) -> Option<(Network, Quantization)> {
-        if !rounding.is_coarse(self.model.score(assignment)) {
+        if !rounding.is_worth_refining(self.model.score(assignment)) {
             return None;
         }
         Some(self.above(assignment))
@@ -67,14 +80,14 @@ impl<'a> Refiner<'a> {
     ) -> (Network, Quantization) {
         let rounding = plain.1.fixed_point();
         let is_coarse = match above {
-            Some(assignment) => rounding.is_coarse(self.model.score(assignment)),
+            Some(assignment) => rounding.is_worth_refining(self.model.score(assignment)),
             None => plain.1.is_coarse(&plain.0, Tolerance::COARSE),
         };
         if !is_coarse {
             return plain;
         }
         let rebase = || {
-            Rebased::new(self.model, self.evidence, Rebasing::Deep, &mut self.budget.meter()).ok()
+            Rebased::new(self.model, self.evidence, self.rebasing, &mut self.budget.meter()).ok()
         };
         let Some(rebased) = self.rebased.get_or_init(rebase) else { return plain };
         let least = above.map_or(f64::NEG_INFINITY, |assignment| rebased.model().score(assignment));
@@ -118,7 +131,7 @@ impl<'a> Refiner<'a> {
         while rounding.excess() > 0.0
             && !self.budget.is_exhausted()
             && let Some(solution) = outcome.solution()
-            && outcome.value().is_some_and(|value| rounding.is_coarse(value.to_f64()))
+            && outcome.value().is_some_and(|value| rounding.is_worth_refining(value.to_f64()))
             && let Some(finer) = self.finer(&rounding, solution)
         {
             let (found, finer_rounding) = attempt(finer, &self.budget)?;

@@ -188,6 +188,11 @@ impl Rounding {
     }
 
     /// Whether a solution worth `value` is worth looking for again at a finer scale.
+    pub(super) fn is_worth_refining(&self, value: f64) -> bool {
+        self.tolerance.is_worth_refining(value, self.excess())
+    }
+
+    /// Whether the rounding is too coarse to prove a solution worth `value`.
     pub fn is_coarse(&self, value: f64) -> bool {
         self.tolerance.is_coarse(value, self.excess())
     }

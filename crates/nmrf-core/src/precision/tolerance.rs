@@ -28,6 +28,10 @@ const EXCUSED: f64 = 1e-5;
 pub struct Tolerance {
     #[cfg_attr(feature = "serde", serde(with = "crate::serial::infinity_as_none"))]
     pub(super) grain: f64,
+    /// The size of a few scores that are far below the grain, and may be negligible. Solvers try to
+    /// tell them apart, but no status depends on them.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::infinity_as_none"))]
+    pub(super) rare: f64,
     pub(super) variables: f64,
     /// The least and the largest difference that were seen.
     pub(super) least: f64,
@@ -43,6 +47,7 @@ impl Default for Tolerance {
     fn default() -> Self {
         Self {
             grain: f64::INFINITY,
+            rare: f64::INFINITY,
             variables: 1.0,
             least: 0.0,
             largest: 0.0,
@@ -102,8 +107,13 @@ impl Tolerance {
             || (!self.is_natural && rounding > EXCUSED * size)
     }
 
+    /// Whether `rounding` is coarse, or hides the rare scores.
+    pub(crate) fn is_worth_refining(self, value: f64, rounding: f64) -> bool {
+        self.is_coarse(value, rounding) || rounding > EXCUSED * self.rare
+    }
+
     /// The gap that solvers leave open at a value of zero, and the most that they leave at any.
     pub(crate) fn aim(self) -> [f64; 2] {
-        [RELATIVE_GAP / 2.0 * self.unit, AIM * self.variables * self.grain]
+        [RELATIVE_GAP / 2.0 * self.unit, AIM * self.variables * self.grain.min(self.rare)]
     }
 }

@@ -41,6 +41,29 @@ fn narrow_models_are_solved_in_every_disguise() {
 }
 
 #[test]
+fn a_few_small_scores_count_among_penalties_of_which_one_is_paid() {
+    for seed in 0..40 {
+        let rng = &mut nmrf_testkit::Rng::with_seed(seed);
+        let unit = [1.0, 1e-12][seed as usize % 2];
+        let mut model = nmrf_testkit::families::blank([2; 300]);
+        let mut repel = |pair: [usize; 2], penalty: f64| {
+            let table = nmrf::Table::potts(nmrf::Unit::Cost, unit * penalty, 0.0);
+            model.add_factor(&pair, table).unwrap();
+        };
+        for variable in 1..300 {
+            repel([variable - 1, variable], 1e14 * (1.0 + rng.f64()));
+        }
+        repel([0, 2], 3e13);
+        let (variable, state) = (rng.usize(..300), rng.usize(..2));
+        nmrf_testkit::families::add_dense(&mut model, &[variable], |at| {
+            if at == state { 0.7 * unit } else { 0.0 }
+        });
+        let outcome = nmrf::map(&model, &Evidence::new(), &Options::default(), &Budget::default());
+        assert_eq!(outcome.solution().unwrap()[variable], state, "seed {seed}");
+    }
+}
+
+#[test]
 fn wide_models_are_solved_unless_they_pay_penalties_on_cycles() {
     for case in cases(6) {
         let outcome = nmrf::map(&case.model, &case.evidence, &Options::default(), &cramped());
