@@ -10,6 +10,7 @@ mod proving;
 mod queries;
 mod ranking;
 pub mod report;
+mod rescoring;
 mod reuse;
 mod routes;
 

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use nmrf_core::{
-    Bracket, Budget, Evidence, Model, Network, Outcome, Quantization, Refiner, Rounding, Sum,
-};
+use nmrf_core::{Budget, Evidence, Model, Network, Outcome, Quantization, Refiner, Rounding, Sum};
 use nmrf_map::ranking::{Found, best_assignments};
 use nmrf_reduce::Change;
 
 use crate::Options;
 use crate::pipeline::pipeline;
+use crate::rescoring::Rescorer;
 
 /// How many assignments the first search looks for, if it is not told, and the most if it is.
 const FIRST_COUNT: usize = 8;
@@ -183,19 +182,18 @@ impl Ranking<'_> {
         );
         let route = meter.take_route();
         let (bound, is_full) = (pool.bound(), pool.is_full());
-        let outcome = |best, bound| {
-            quantization
-                .outcome(model, Bracket { best, bound }, route.clone())
-                .with_work(meter.work())
-        };
-        for (changes, score) in pool.into_members() {
-            let assignment = changed(&reference, &changes);
-            let changes =
-                difference(self.first.get_or_insert_with(|| reference.clone()), &assignment);
-            if !self.listed.contains(&changes) {
-                let ranked = outcome(Some((assignment, score)), bound.max(score));
-                if ranked.solution().is_some() {
-                    self.ready.push(ranked.map(|_| changes));
+        let mut members = pool.into_members().peekable();
+        if members.peek().is_some() {
+            let first = self.first.get_or_insert_with(|| reference.clone());
+            let offset = difference(first, &reference);
+            let mut rescorer = Rescorer::new(model, reference);
+            for (changes, score) in members {
+                let value = rescorer.score(&changes);
+                let changes = composed(first, &offset, changes);
+                if value.to_f64().is_finite() && !self.listed.contains(&changes) {
+                    let best = Some((changes, value));
+                    let ranked = quantization.scored_outcome(best, bound.max(score), route.clone());
+                    self.ready.push(ranked.with_work(meter.work()));
                 }
             }
         }
@@ -205,8 +203,28 @@ impl Ranking<'_> {
         });
         self.ready.truncate(count - self.listed.len());
         self.ready.reverse();
-        self.rest = Some(outcome(None, bound));
+        self.rest = Some(quantization.scored_outcome(None, bound, route).with_work(meter.work()));
         !is_full || budget.is_exhausted()
+    }
+}
+
+impl Ranking<'_> {
+    /// The next assignment as its changes to the [`reference`](Self::reference), in ascending order.
+    pub(crate) fn next_changes(&mut self) -> Option<Outcome<Vec<Change>>> {
+        if self.listed.len() >= self.limit {
+            return None;
+        }
+        if self.ready.is_empty() && !self.is_finished {
+            self.refill();
+        }
+        let ranked = self.ready.pop()?;
+        self.listed.extend(ranked.solution().cloned());
+        Some(ranked)
+    }
+
+    /// An assignment that is about as good as the best. It is empty until one has been listed.
+    pub(crate) fn reference(&self) -> &[usize] {
+        self.first.as_deref().unwrap_or_default()
     }
 }
 
@@ -214,18 +232,8 @@ impl Iterator for Ranking<'_> {
     type Item = Outcome<Vec<usize>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.listed.len() >= self.limit {
-            return None;
-        }
-        if self.ready.is_empty() && !self.is_finished {
-            self.refill();
-        }
-        let (ranked, first) = (self.ready.pop()?, self.first.as_ref()?);
-        Some(ranked.map(|changes| {
-            let assignment = changed(first, &changes);
-            self.listed.insert(changes);
-            assignment
-        }))
+        let ranked = self.next_changes()?;
+        Some(ranked.map(|changes| changed(self.reference(), &changes)))
     }
 }
 
@@ -233,7 +241,7 @@ fn value_of<S>(ranked: &Outcome<S>) -> Sum {
     ranked.fine_value().expect("a batch has solutions")
 }
 
-fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {
+pub(crate) fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {
     let mut assignment = reference.to_vec();
     for &(variable, state) in changes {
         assignment[variable as usize] = state as usize;
@@ -241,7 +249,19 @@ fn changed(reference: &[usize], changes: &[Change]) -> Vec<usize> {
     assignment
 }
 
-fn difference(reference: &[usize], assignment: &[usize]) -> Vec<Change> {
+/// Where `base`, after the `earlier` changes and then the `later`, differs from what it was.
+pub(crate) fn composed(base: &[usize], earlier: &[Change], mut later: Vec<Change>) -> Vec<Change> {
+    if earlier.is_empty() {
+        return later;
+    }
+    later.extend_from_slice(earlier);
+    later.sort_by_key(|&(variable, _)| variable);
+    later.dedup_by_key(|&mut (variable, _)| variable);
+    later.retain(|&(variable, state)| base[variable as usize] != state as usize);
+    later
+}
+
+pub(crate) fn difference(reference: &[usize], assignment: &[usize]) -> Vec<Change> {
     let pairs = reference.iter().zip(assignment).zip(0..);
     pairs.filter(|((a, b), _)| a != b).map(|((_, &state), at)| (at, state as u32)).collect()
 }

@@ -4,7 +4,7 @@ use pulp::Arch;
 
 use super::{FORBIDDEN, Network, sum};
 use crate::{
-    Bracket, Evidence, FactorGraph, Goal, Model, Outcome, Rebased, Rounding, Route, Scale,
+    Bracket, Evidence, FactorGraph, Goal, Model, Outcome, Rebased, Rounding, Route, Scale, Sum,
     TableView, Tolerance, Weight,
 };
 
@@ -197,7 +197,17 @@ impl Quantization {
             let score = model.fine_score(&assignment);
             (assignment, score)
         });
-        let bound = Some(bracket.bound).filter(|&bound| self.goal().round_down(bound) > self.floor);
+        self.scored_outcome(best, bracket.bound, route)
+    }
+
+    /// The same for a solution that has been scored on the user's own numbers.
+    pub fn scored_outcome<S>(
+        &self,
+        best: Option<(S, Sum)>,
+        bound: Weight,
+        route: Route,
+    ) -> Outcome<S> {
+        let bound = Some(bound).filter(|&bound| self.goal().round_down(bound) > self.floor);
         self.rounding.outcome(best, bound, route)
     }
 }

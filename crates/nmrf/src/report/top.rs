@@ -3,9 +3,10 @@
 use std::fmt::{self, Formatter};
 
 use nmrf_core::{Model, Objective, Outcome, Status};
+use nmrf_reduce::Change;
 
 use super::{summary, text};
-use crate::Ranking;
+use crate::ranking::{self, Ranking};
 
 /// A person is shown no more of one difference than this.
 const MOST_CHANGES: usize = 40;
@@ -37,13 +38,14 @@ impl Top {
     pub(super) fn new(mut ranking: Ranking<'_>) -> (Outcome<Vec<usize>>, Self) {
         let best = ranking.next();
         let first = best.as_ref().and_then(Outcome::solution).cloned().unwrap_or_default();
-        let changes = |assignment: Vec<usize>| {
-            let states = assignment.into_iter().enumerate();
-            states.filter(|&(variable, state)| first[variable] != state).collect()
-        };
-        let mut ranks = Vec::new();
-        for outcome in best.clone().into_iter().chain(&mut ranking) {
-            ranks.push(Rank { outcome: outcome.map(changes), log_posterior: None });
+        let offset = ranking::difference(&first, ranking.reference());
+        let widen = |(variable, state): Change| (variable as usize, state as usize);
+        let mut ranks =
+            Vec::from_iter(best.clone().map(|best| Rank::new(best.map(|_| Vec::new()))));
+        while let Some(ranked) = ranking.next_changes() {
+            let changes =
+                |changes| ranking::composed(&first, &offset, changes).into_iter().map(widen);
+            ranks.push(Rank::new(ranked.map(|near| changes(near).collect())));
         }
         let rest = ranking.rest();
         let is_exhaustive = rest.is_some_and(|rest| rest.status() == Status::Infeasible);
@@ -100,6 +102,10 @@ impl Top {
 }
 
 impl Rank {
+    fn new(outcome: Outcome<Vec<(usize, usize)>>) -> Self {
+        Self { outcome, log_posterior: None }
+    }
+
     fn changes(&self) -> &[(usize, usize)] {
         self.outcome.solution().map_or(&[], Vec::as_slice)
     }
