@@ -9,7 +9,7 @@ use crate::{CompileError, Literal, Nmrf};
 /// An edge is held once as a pair while the graph stores it both ways round.
 pub(crate) const BYTES_PER_EDGE: usize = 16;
 /// Sorting the edges into rows and a first answer on the graph, neither of which can be interrupted.
-const TICKS_PER_EDGE: f64 = 40.0;
+const TICKS_PER_EDGE: f64 = 80.0;
 
 /// Numbers the literals, variable by variable.
 struct Numbering(Vec<usize>);

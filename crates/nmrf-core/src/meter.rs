@@ -315,7 +315,9 @@ impl Meter<'_> {
 
     /// The stages and the statistics so far. Both start afresh.
     pub fn take_route(&mut self) -> Route {
-        std::mem::take(&mut self.books.route)
+        let mut route = std::mem::take(&mut self.books.route);
+        route.forget_moot_reasons();
+        route
     }
 
     /// Runs a turn of `technique`, and books to it the work and the gains that no inner one claims.

@@ -93,7 +93,7 @@ pub struct StageStatistics {
     pub bound_gain: f64,
     /// The variables or vertices that it removed.
     pub removed: u64,
-    /// Why it last declined a part of the problem, if it did.
+    /// Why it declined, if it took no turn.
     pub declined: Option<Cow<'static, str>>,
 }
 
@@ -136,6 +136,13 @@ impl Route {
             row.bound_gain += more.bound_gain;
             row.removed += more.removed;
             row.declined = more.declined.or(row.declined.take());
+        }
+    }
+
+    /// A technique that has had a turn has not declined, whatever it said of some part.
+    pub(crate) fn forget_moot_reasons(&mut self) {
+        for row in self.statistics.iter_mut().filter(|row| row.turns > 0) {
+            row.declined = None;
         }
     }
 

@@ -63,6 +63,8 @@ tuning! {
     early_fold_fraction: usize = 8, or [1, 1000];
     /// The shortest turn of a component. Most are solved within it, and so never have to be resumed.
     component_turn: u64 = 1 << 22, or [1, 256];
+    /// Where the worst component sets the score, a better one can only lower the bound, so its turns are this many times shorter.
+    lag: u64 = 8, or [1];
     /// With this many open components for each thread, each thread takes components of its own.
     components_per_thread: usize = 4, or [1];
 
@@ -121,6 +123,8 @@ tuning! {
     core_fraction: usize = 3, or [2];
     /// A variable with more factors than this is a hub, whose neighbours have little to do with its trouble.
     hub_factors: usize = 8, or [0, 2];
+    /// Once the budget has run out, a network whose pass takes more ticks than this is not even decoded.
+    largest_late_decoding: u64 = 1 << 25, or [0];
     /// The sweeps that break the ties which sequential ascent leaves.
     spreads: usize = 2, or [0];
     /// The sweeps before the first solve of a model whose messages are kept. They serve all later ones.

@@ -148,6 +148,7 @@ impl fmt::Debug for Job {
 impl Job {
     /// A job at the first pass.
     pub fn new(pipeline: Pipeline, network: Network, goal: Goal) -> Self {
+        debug_assert!(network.is_bounded_by_constant());
         Self {
             pipeline,
             position: 0,
@@ -301,7 +302,7 @@ impl Job {
         lift: impl Fn(Vec<usize>) -> Vec<usize> + Send + 'static,
     ) {
         self.start_afresh();
-        self.form = Form::Plain(rest);
+        self.put_network(rest);
         self.lifters.push(Box::new(lift));
     }
 
@@ -360,6 +361,7 @@ impl Job {
 
     /// Puts back a network with the same variables and states.
     pub fn put_network(&mut self, network: Network) {
+        debug_assert!(network.is_bounded_by_constant());
         self.form = Form::Plain(network);
     }
 

@@ -76,10 +76,14 @@ impl Pipeline {
                 reporter.report(answer.value(), network.constant);
             }
         }
+        let original = cfg!(debug_assertions).then(|| network.clone());
         let found = meter.in_units(scale.resolution(), |meter| {
             Job::new(*self, network, goal)
                 .solve(meter, &|value, bound| reporter.report(value, bound))
         });
+        if let (Some(network), Some((assignment, value))) = (&original, &found.best) {
+            assert_eq!(network.score(assignment), *value, "lifting keeps a solution's score");
+        }
         answer.merged(goal, found)
     }
 }

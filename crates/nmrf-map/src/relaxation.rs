@@ -12,7 +12,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use nmrf_core::{FORBIDDEN, Goal, Meter, Network, Weight};
+use nmrf_core::{FORBIDDEN, Goal, Log, Meter, Network, Weight};
 use nmrf_reduce::{Lift, restrict};
 use nmrf_search::{Engine, Findings, Listener, Outlook};
 
@@ -78,11 +78,13 @@ pub(crate) struct Relaxation {
     current: Option<Attempt>,
     /// The best bound of a cell that has been closed.
     closed: Weight,
-    /// How many more cells the last solution of a relaxation has called for.
+    /// The most cells that a solution of a relaxation has called for.
     cells_ahead: usize,
     /// The relaxations that have been solved, and the ticks of all so far.
     solved: usize,
     work: u64,
+    /// With a proof: the steps that lead to the first relaxation, and its own once it is over.
+    log: Log,
 }
 
 #[derive(Clone, Default)]
@@ -125,6 +127,7 @@ impl Relaxation {
             cells_ahead: 0,
             solved: 0,
             work: 0,
+            log: Log::default(),
         }
     }
 
@@ -195,10 +198,17 @@ impl Relaxation {
             return Ok(());
         }
         let mut lift = Lift::default();
-        let mut relaxed = restrict(network, &mut lift, None);
+        let mut relaxed =
+            if meter.is_logged() { network } else { restrict(network, &mut lift, None) };
         let factors = 0..relaxed.graph.factor_count();
         let is_taken: Vec<bool> =
             factors.map(|factor| self.class.takes(&relaxed, factor)).collect();
+        if meter.is_logged() {
+            let variables = Vec::from_iter(0..relaxed.variable_count());
+            let taken = Vec::from_iter((0..is_taken.len()).filter(|&factor| is_taken[factor]));
+            self.log.open_split();
+            self.log.open_part(&variables, &taken);
+        }
         relaxed.graph.retain_factors(|factor| is_taken[factor]);
         let mut findings = Findings::new(goal, relaxed.constant);
         if relaxed.variable_count() == 0 {
@@ -264,13 +274,20 @@ impl Relaxation {
         if let Some(assignment) = &best {
             let score = self.whole.score(assignment);
             attempt.is_broken = Some(score) < attempt.findings.bracket.value();
-            self.cells_ahead =
-                if attempt.is_broken { self.broken_variables(assignment) } else { 0 };
+            if attempt.is_broken {
+                self.cells_ahead = self.cells_ahead.max(self.broken_variables(assignment));
+            }
             findings.offer(score, || assignment.clone());
         }
         let is_solved = attempt.findings.is_settled();
         self.solved += usize::from(is_solved);
-        if findings.goal.is_met_by(attempt.bound) || (is_solved && best.is_none()) {
+        // A proof has no step for the branching, so it gets the first relaxation alone.
+        if meter.is_logged() && (is_solved || !goes_on) {
+            self.log.append(attempt.engine.take_log()).end().end();
+            self.closed = attempt.bound;
+        } else if meter.is_logged() {
+            self.current = Some(attempt);
+        } else if findings.goal.is_met_by(attempt.bound) || (is_solved && best.is_none()) {
             self.closed = self.closed.max(attempt.bound);
         } else if is_solved {
             self.push(attempt.bound, Cell { best: best.map(Arc::from), ..attempt.cell });
@@ -306,6 +323,13 @@ impl Engine for Relaxation {
             }
         }
         true
+    }
+
+    fn take_log(&mut self) -> Log {
+        if let Some(mut attempt) = self.current.take() {
+            self.log.append(attempt.engine.take_log()).end().end();
+        }
+        std::mem::take(&mut self.log)
     }
 
     fn outlook(&self) -> Outlook {

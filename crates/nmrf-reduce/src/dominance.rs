@@ -153,6 +153,13 @@ impl Comparison {
             for (total, gain) in self.totals.iter_mut().zip(&self.gains) {
                 *total = (*total + gain).clamp(FORBIDDEN, 4 * HUGE);
             }
+            // Each state is allowed somewhere that the rival is not, so the other tables cannot matter.
+            let is_safe = |state: usize| {
+                self.totals[state] > HUGE / 2 || state == rival || is_forbidden(unary[state])
+            };
+            if (0..unary.len()).all(is_safe) {
+                break;
+            }
         }
         Ok(&self.totals)
     }

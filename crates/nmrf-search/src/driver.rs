@@ -89,14 +89,18 @@ impl<P: Problem> Search<P> {
 
     /// The bytes that the log of a proof takes.
     pub fn log_size(&mut self) -> usize {
-        self.workers.iter_mut().filter_map(|own| own.problem.log()).map(|log| log.size()).sum()
+        self.workers
+            .iter_mut()
+            .filter_map(|worker| worker.problem.log())
+            .map(|log| log.size())
+            .sum()
     }
 
     /// The steps that show the bound, if the problem logs them. The search cannot go on afterwards.
     pub fn take_log(&mut self) -> Log {
         let mut log = Log::default();
         log.open_search();
-        for walk in self.workers.iter_mut().filter_map(|own| own.problem.log()) {
+        for walk in self.workers.iter_mut().filter_map(|worker| worker.problem.log()) {
             log.append(std::mem::take(walk)).end();
         }
         log.end();
@@ -109,23 +113,26 @@ impl<P: Problem> Search<P> {
 
     /// The caller's meter paces the run: the other threads stop when it does.
     fn run_together(&mut self, meter: &mut Meter<'_>, listener: &Listener<'_>) {
-        let crew = meter.budget().crew(meter.threads() - 1);
+        // A new copy has to have room to grow.
+        let affordable = meter.room() / (2 * self.workers[0].problem.bytes()).max(1);
+        let crew = meter.budget().crew((self.workers.len() + affordable).min(meter.threads()) - 1);
         while self.workers.len() <= crew.helpers() {
             self.workers.push(self.workers[0].clone());
         }
         let shared = &Shared::new(&mut self.frontier, listener);
-        let (first, others) = self.workers.split_first_mut().expect("a search has a worker");
         let mut sides = Vec::new();
-        for worker in &mut others[..crew.helpers()] {
+        for worker in self.workers.drain(1..=crew.helpers()) {
             let mut meter = meter.fork();
             sides.push(move || {
                 // A copy made here lies in this thread's memory, and shares no cache line with the others.
                 let mut copy = worker.clone();
+                drop(worker);
                 copy.run(shared, &mut meter);
-                *worker = copy;
+                copy
             });
         }
-        crew.beside(|| first.run(shared, meter), sides);
+        let ((), copies) = crew.beside(|| self.workers[0].run(shared, meter), sides);
+        self.workers.splice(1..1, copies);
     }
 }
 

@@ -8,9 +8,6 @@ use nmrf_core::{Bracket, FORBIDDEN, Goal, Log, Meter, Weight};
 
 use crate::{Engine, Findings, Listener, Outlook};
 
-/// Under [`Total::Least`], a part that scores more than another can only lower the bound, so its turns are this many times shorter.
-const LAG: u64 = 8;
-
 /// A problem that has been divided into parts, which are numbered from zero.
 pub trait Division: Send + Sync {
     /// The engine for a part, when its first turn at the `whole`'s goal comes. It may improve the part's `findings`.
@@ -156,7 +153,7 @@ impl Table {
 
     /// The next part's turn at the whole's `goal`. Once the meter has stopped, only a part that has
     /// never had one gets it, so that the whole may have a solution.
-    fn take(&mut self, whole: &Findings<()>, is_stopped: bool) -> Option<Turn> {
+    fn take(&mut self, whole: &Findings<()>, is_stopped: bool, lag: u64) -> Option<Turn> {
         let &part = self.queue.front()?;
         let is_new = matches!(self.parts[part].state, State::Waiting);
         if self.is_settled(whole.goal) || (is_stopped && !(is_new && self.unsolved > 0)) {
@@ -198,7 +195,7 @@ impl Table {
             }
             Total::Least => {
                 if bracket.value() > value {
-                    turn.lag = turn.lag.map(|_| LAG);
+                    turn.lag = turn.lag.map(|_| lag);
                 }
                 // It is no use for a part to score more than the whole can.
                 bracket.bound = bound.min(whole.bracket.bound).max(goal.cutoff());
@@ -277,7 +274,9 @@ impl<'a, D: Division> Session<'a, D> {
     /// False if no part has a turn to take.
     fn take_turn(&self, meter: &mut Meter<'_>) -> bool {
         let is_stopped = meter.is_stopped();
-        let Some(turn) = self.table().take(&self.whole, is_stopped) else { return false };
+        let Some(turn) = self.table().take(&self.whole, is_stopped, meter.tuning().lag) else {
+            return false;
+        };
         let Turn { part, mut findings, work, lag, other_value, other_bound } = turn;
         let listener = |value: Option<Weight>, bound: Weight| {
             if other_bound < Weight::MAX {

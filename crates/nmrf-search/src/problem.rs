@@ -27,6 +27,11 @@ pub trait Problem: Clone + Send {
         meter: &mut Meter<'_>,
     ) -> Result<Evaluation<Self>, Stopped>;
 
+    /// About the bytes that a copy takes, if that grows as the search goes on.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// The steps of this walk of the tree so far, if they are logged for a proof.
     fn log(&mut self) -> Option<&mut Log> {
         None

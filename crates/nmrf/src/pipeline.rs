@@ -24,7 +24,7 @@ const PASSES: &[Pass] = {
     &[
         // A few odd states or factors must not hide the family of the rest.
         Pass { name: "trim",         technique: Some(Simplification),     proves: true,  run: passes::trim },
-        Pass { name: "relaxation",   technique: Some(Relaxation),         proves: false, run: passes::relax },
+        Pass { name: "relaxation",   technique: Some(Relaxation),         proves: true,  run: passes::relax },
         // The reductions would spoil these two families, or take long over them.
         Pass { name: "matching",     technique: Some(Matching),           proves: false, run: routes::matching_as_given },
         Pass { name: "stable-set",   technique: Some(StableSet),          proves: false, run: routes::stable_set_as_given },

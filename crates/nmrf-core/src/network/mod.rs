@@ -205,6 +205,12 @@ impl Network {
         12 + 2 * states + self.graph.stored_size(factor) / 2
     }
 
+    /// Whether no score is positive, which makes the constant a bound. Every solver keeps that.
+    pub fn is_bounded_by_constant(&self) -> bool {
+        let tables = self.graph.used_tables().flat_map(|table| table.scores());
+        tables.chain(self.unaries.iter().copied()).all(|score| score <= 0)
+    }
+
     /// The ticks that one visit to every variable and factor takes.
     pub fn work(&self) -> usize {
         self.unaries.len()

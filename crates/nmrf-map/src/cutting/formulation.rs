@@ -156,7 +156,9 @@ impl Formulation {
         excluded
             .into_iter()
             .for_each(|literal| relaxation.fix(literal.column as usize, Some(!literal.positive)));
-        opening.into_iter().for_each(|log| relaxation.start_log(formulation.cells(network), log));
+        if let Some(log) = opening {
+            relaxation.start_log(formulation.cells(network), log);
+        }
         formulation.add_rows(network, &mut relaxation);
         for mut clause in clauses {
             relaxation.add_row(&mut clause, Sense::AtMost);

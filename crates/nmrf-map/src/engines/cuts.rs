@@ -22,7 +22,7 @@ const ENTRY_BYTES: usize = 256;
 fn bid(core: &HardCore, meter: &Meter<'_>) -> Result<Bid, Declined> {
     let listing = listing(core, meter.room(), meter)?;
     // Odd cycles say less and less as spins get more neighbours.
-    let excess_degree = (core.mean_degree() - 14.0).clamp(0.0, 8.0);
+    let excess_degree = (core.mean_degree() - 14.0).clamp(0.0, 12.0);
     let share = (-0.5 * excess_degree * core.spin_likeness()).exp2();
     let bid = core.bid(Technique::Cuts, share, ENTRY_BYTES * listing.entries, meter)?;
     Ok(Bid { patience: meter.tuning().cut_patience_passes * core.pass, ..bid })

@@ -17,12 +17,10 @@ pub const ELIMINATION: CoreMethod = CoreMethod {
         proves: true,
     },
     bid: |core, meter| {
-        core.bid(
-            Technique::DynamicProgramming,
-            meter.tuning().planning_share,
-            core.network.bytes(),
-            meter,
-        )
+        // A network is about as wide as its variables have factors, at the least.
+        let hope = (12.0 / core.mean_degree()).clamp(0.25, 1.0).powi(2);
+        let share = hope * meter.tuning().planning_share;
+        core.bid(Technique::DynamicProgramming, share, core.network.bytes(), meter)
     },
     start: |core, _, _, _| {
         Ok(Box::new(Elimination::new(Arc::clone(&core.network), Arc::clone(&core.planner))))

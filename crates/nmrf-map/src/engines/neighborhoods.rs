@@ -19,12 +19,9 @@ pub const NEIGHBORHOODS: CoreMethod = CoreMethod {
         proves: true,
     },
     bid: |core, meter| {
-        core.bid(
-            Technique::LocalSearch,
-            meter.tuning().neighborhood_share,
-            Annealing::memory(&core.network),
-            meter,
-        )
+        // On spins, annealing finds as much in less time.
+        let share = meter.tuning().neighborhood_share * (-2.0 * core.spin_likeness()).exp2();
+        core.bid(Technique::LocalSearch, share, Annealing::memory(&core.network), meter)
     },
     start: |core, _, _, meter| {
         let (sampler, size) = (Sampler::new(&core.network), meter.tuning().first_neighborhood);

@@ -7,19 +7,18 @@ use super::core::CoreSolver;
 use super::elimination::eliminate_within;
 use crate::{Job, Next, Task, Technique};
 
-/// Once the budget has run out, a network of more work than this is not even decoded.
-const LARGE: u64 = 1 << 25;
-
 /// Sweeps until the bound meets a solution or stalls. Whatever happens, it leaves the job with a guess.
 pub fn ascend(job: &mut Job, meter: &mut Meter<'_>) -> Next {
     if job.pipeline.is_quick() {
-        return Next::Declined("only the tractable families are wanted");
+        return Next::Declined("a relaxation was to be solved only if tractable");
     }
     let network = job.network();
     let size = network.work() as u64;
     // Messages that are no larger than the tables count as part of the working copy.
     let messages = meter.claim(Reparameterization::memory(network).saturating_sub(network.bytes()));
-    let Some(messages) = messages.filter(|_| size <= LARGE || !meter.is_stopped()) else {
+    let Some(messages) =
+        messages.filter(|_| size <= meter.tuning().largest_late_decoding || !meter.is_stopped())
+    else {
         guess(job);
         return Next::Declined("there is no memory or no time for messages");
     };

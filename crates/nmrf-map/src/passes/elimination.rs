@@ -8,7 +8,7 @@ use crate::{Job, Next, Technique};
 
 const TOO_WIDE: Next = Next::Declined("no order of elimination is cheap enough");
 
-/// Eliminates a network that has an [`early_order`].
+/// Eliminates a network whose order is cheap enough to go before any sweep.
 pub fn eliminate_early(job: &mut Job, meter: &mut Meter<'_>) -> Next {
     let mut planner = std::mem::take(&mut job.planner);
     if let Some(order) = early_order(&mut planner, job.network(), meter) {

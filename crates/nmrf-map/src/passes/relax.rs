@@ -9,7 +9,7 @@ use super::rivalry::{Specialist, rivalry};
 use crate::relaxation::{Class, Relaxation};
 use crate::{Job, Next, Technique};
 
-const ROW: Row = Row { name: "relaxation", stage: None, role: Role::Search, proves: false };
+const ROW: Row = Row { name: "relaxation", stage: None, role: Role::Search, proves: true };
 
 /// Has the network without its odd factors solved as a rival to the whole.
 pub fn relax(job: &mut Job, meter: &mut Meter<'_>) -> Next {
@@ -47,7 +47,8 @@ fn nearest_class(network: &Network, meter: &Meter<'_>) -> Option<(Class, usize)>
     let wide = network.domains().iter().filter(|&&states| states > 2).count();
     let is_binary = wide <= variables / tuning.odd_fraction;
     let links = network.graph.slot_variables().len() - factors;
-    let is_loopy = 2 * links >= 3 * variables;
+    // The solvers for the two narrow classes have no steps for a proof.
+    let is_loopy = 2 * links >= 3 * variables && !meter.is_logged();
 
     let short = Class { listing_ratio: tuning.listing_ratio, ..Class::ANY };
     let pairs = Class { is_binary, is_pairwise: true, ..short };

@@ -5,7 +5,7 @@ use nmrf_search::{Bid, Engine, Listener, Role, Row, Scheduler};
 
 use crate::{Job, Next, Task, Technique};
 
-const OTHERS: Row = Row { name: "other-passes", stage: None, role: Role::Search, proves: false };
+const OTHERS: Row = Row { name: "other-passes", stage: None, role: Role::Search, proves: true };
 
 /// An engine that suits a network as a whole, or nearly.
 #[expect(missing_debug_implementations)]

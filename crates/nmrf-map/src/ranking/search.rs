@@ -15,7 +15,6 @@ use std::rc::Rc;
 
 use nmrf_core::{
     Bracket, Budget, FORBIDDEN, Goal, Incidence, Meter, Network, Quantization, Stage, Weight,
-    table_size,
 };
 use nmrf_reduce::{Descending, Planner, Subspace};
 
@@ -252,7 +251,7 @@ impl Search {
         let order = if network.variable_count() == 0 {
             &[]
         } else {
-            let sizes = network.graph.factors().map(|own| table_size(network.domains(), own.scope));
+            let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
             let entries = sizes.fold(0, usize::saturating_add);
             let fits = entries <= meter.room() / (2 * size_of::<Weight>());
             if !fits || !self.pipeline.uses(Technique::DynamicProgramming) {

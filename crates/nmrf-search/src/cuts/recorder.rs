@@ -29,6 +29,11 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
+    /// About the bytes that it holds beside the log.
+    pub fn bytes(&self) -> usize {
+        self.lines.size() + size_of_val(&self.reasons[..]) + size_of_val(&self.rows[..])
+    }
+
     pub fn new(cells: Vec<[usize; 2]>, log: Log, rows: usize) -> Self {
         let (lines, reasons) = (Log::default(), Vec::new());
         Self {
@@ -45,7 +50,9 @@ impl Recorder {
     pub fn justify(&mut self, write: impl FnOnce(&mut Log)) {
         let start = self.lines.size();
         write(&mut self.lines);
-        self.rows.last_mut().into_iter().for_each(|row| *row = Some(self.reasons.len() as u32));
+        if let Some(row) = self.rows.last_mut() {
+            *row = Some(self.reasons.len() as u32);
+        }
         self.reasons.push(Reason { line: start..self.lines.size(), row: None });
     }
 

@@ -135,6 +135,17 @@ pub struct Relaxation {
 }
 
 impl Relaxation {
+    /// About the bytes that it uses, without what its vectors keep spare.
+    pub(super) fn bytes(&self) -> usize {
+        let column =
+            size_of::<Column>() + size_of::<Weight>() + size_of::<i128>() + size_of::<f64>();
+        column * self.columns.len()
+            + size_of_val(&self.constraints[..])
+            + size_of_val(&self.terms[..])
+            + 2 * size_of::<u64>() * self.known.len()
+            + self.recorder.as_ref().map_or(0, |recorder| recorder.bytes())
+    }
+
     /// The program with this objective and no rows. `unit` is the size of a typical reduced cost.
     pub fn new(objective: Vec<Weight>, constant: Weight, unit: Weight) -> Self {
         let step = STEP / unit.max(1) as f64;
@@ -249,7 +260,9 @@ impl Relaxation {
         let length: f64 =
             row.terms.iter().map(|&(_, coefficient)| f64::from(coefficient).powi(2)).sum();
         let (constant, len) = (row.constant.into(), row.terms.len() as u32);
-        self.recorder.iter_mut().for_each(|recorder| recorder.rows.push(None));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.rows.push(None);
+        }
         self.constraints.push(Constraint {
             multiplier: 0.0,
             floor,

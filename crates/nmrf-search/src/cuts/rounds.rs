@@ -3,12 +3,14 @@
 //! A node takes rounds of some sweeps and some separation, for as long as its gap closes quickly.
 //! All cuts hold everywhere, so they and their multipliers carry over from node to node.
 
-use nmrf_core::{Log, Meter, Stopped, Weight};
+use nmrf_core::{Claim, Log, Meter, Stopped, Weight};
 
 use super::Relaxation;
 use super::branching::Pseudocosts;
 use crate::{Evaluation, Problem};
 
+/// Cuts may take this much under any limit on memory.
+const FREE_BYTES: usize = 1 << 16;
 /// A node is divided once this many rounds have closed less than this fraction of its gap.
 const NODE_PATIENCE: (usize, f64) = (6, 0.15);
 /// The root's cuts serve the whole tree, and some come only from rare, wide searches.
@@ -77,12 +79,39 @@ pub struct BranchAndCut<P> {
     /// The bound of the current node after each of its rounds.
     history: Vec<Weight>,
     fixes_columns: bool,
+    cut_memory: CutMemory,
+}
+
+/// The memory that the cuts have taken. Each copy of a search claims its own.
+#[derive(Debug)]
+struct CutMemory {
+    /// What the search took before it had any, which its owner has claimed.
+    first_bytes: usize,
+    claim: Option<Claim>,
+}
+
+impl Clone for CutMemory {
+    fn clone(&self) -> Self {
+        Self { first_bytes: self.first_bytes, claim: None }
+    }
+}
+
+impl CutMemory {
+    /// Whether a search that takes `bytes` may go on growing. Cuts as large as the rest are always allowed.
+    fn allows(&mut self, bytes: usize, meter: &Meter<'_>) -> bool {
+        let wanted = bytes.saturating_sub(2 * self.first_bytes + FREE_BYTES);
+        if self.claim.is_none() {
+            self.claim = meter.claim(0);
+        }
+        self.claim.as_mut().is_some_and(|claim| claim.resize(2 * wanted))
+    }
 }
 
 impl<P: Polytope> BranchAndCut<P> {
     /// The root of a search that branches on the first `columns` columns of `relaxation`.
     pub fn new(polytope: P, relaxation: Relaxation, columns: usize) -> Self {
         Self {
+            cut_memory: CutMemory { first_bytes: relaxation.bytes(), claim: None },
             polytope,
             relaxation,
             pseudocosts: Pseudocosts::new(columns),
@@ -132,7 +161,9 @@ impl<P: Polytope> BranchAndCut<P> {
         let is_worth_it =
             !fixings.is_empty() && (is_last_round || WORTH_LOGGING * fixings.len() >= free.count());
         if is_worth_it {
-            relaxation.recorder.iter_mut().filter(|_| is_past_best).for_each(|own| _ = own.flush());
+            if is_past_best && let Some(recorder) = &mut relaxation.recorder {
+                recorder.flush();
+            }
             relaxation.remember();
             if let Some(recorder) = &mut relaxation.recorder {
                 recorder.fix(fixings.iter().copied());
@@ -156,6 +187,11 @@ impl<P: Polytope> BranchAndCut<P> {
 impl<P: Polytope> Problem for BranchAndCut<P> {
     type Decision = Fixing;
     type Solution = P::Solution;
+
+    fn bytes(&self) -> usize {
+        // The rest is for the vectors' doubling, and the polytope's work space.
+        2 * self.relaxation.bytes()
+    }
 
     fn push(&mut self, Fixing { column, value }: Fixing) {
         if let Some(recorder) = &mut self.relaxation.recorder {
@@ -198,7 +234,9 @@ impl<P: Polytope> Problem for BranchAndCut<P> {
         if !self.history.is_empty() {
             self.relaxation.purge();
             let effort = (meter.tuning().cut_sweeps * self.relaxation.sweep_work() / 2) as u64;
-            self.polytope.separate(&mut self.relaxation, effort, meter)?;
+            if self.cut_memory.allows(self.relaxation.bytes(), meter) {
+                self.polytope.separate(&mut self.relaxation, effort, meter)?;
+            }
         }
         self.relaxation.iterate(meter.tuning().cut_sweeps, meter)?;
         let scaled = self.relaxation.bound(meter);

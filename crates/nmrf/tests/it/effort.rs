@@ -28,6 +28,24 @@ fn routes_and_ticks() {
 }
 
 #[test]
+fn a_long_clause_is_no_cliff_with_a_proof_either() {
+    let (evidence, budget) = (Evidence::new(), Budget::default().with_tick_limit(1 << 30));
+    let prove =
+        |model: &Model| nmrf::map_with_proof(model, &evidence, &Options::default(), &budget);
+    for (name, generate) in FAMILIES.iter().filter(|(name, _)| name.starts_with("grid of spins")) {
+        let rng = &mut Rng::with_seed(1);
+        let model = generate(rng);
+        let (plain, _) = prove(&model);
+        let changed = with_addition(rng, &model, plain.solution().unwrap(), Addition::LongClause);
+        let (outcome, proof) = prove(&changed);
+        assert!(outcome.work() <= 3 * plain.work(), "{name}");
+        let checked =
+            nmrf::proof::check(&changed, &evidence, &proof.to_bytes()[..], &Budget::default());
+        assert_eq!(checked.unwrap().status(), Status::Optimal, "{name}");
+    }
+}
+
+#[test]
 fn one_harmless_factor_at_most_triples_the_ticks() {
     let mut cliffs = Vec::new();
     for (name, generate) in FAMILIES {

@@ -4,13 +4,17 @@
 use std::collections::BTreeSet;
 
 use nmrf::graph::Graph;
-use nmrf::{Budget, Evidence, Model, Number, Options, Outcome, Status, Weights, mwss};
+use nmrf::{
+    Budget, EdgeWeights, Evidence, Grid, Model, Number, Options, Outcome, Solver, Status, Unit,
+    Weights, mwss,
+};
 use nmrf_testkit::budgets::random_budget;
 use nmrf_testkit::catalog::random_factors;
 use nmrf_testkit::families::{banded, exclusions, spin_glass};
 use nmrf_testkit::graphs::{chromatic_number, heaviest_stable_weight, is_stable, random_graph};
 use nmrf_testkit::harmless::{Addition, with_addition};
-use nmrf_testkit::models::{best_banded_score, best_score, ranked_scores};
+use nmrf_testkit::marginals::{assert_close, posterior};
+use nmrf_testkit::models::{best_banded_score, best_score, random_evidence, ranked_scores};
 use nmrf_testkit::{Rng, tractable};
 
 use crate::enumeration::{check, instance, random_options};
@@ -61,7 +65,7 @@ fn require_optimum(
     seed: u64,
 ) {
     let expected = if best.is_some() { Status::Optimal } else { Status::Infeasible };
-    assert_eq!(check(model, evidence, best, outcome, seed), expected, "seed {seed}");
+    assert_eq!(check(model, evidence, best, outcome, seed), expected, "seed {seed}: {outcome:?}");
 }
 
 #[test]
@@ -140,6 +144,63 @@ fn rankings_are_right_under_any_tuning() {
         let mut expected = ranked_scores(&model, &evidence);
         expected.truncate(6);
         approx::assert_abs_diff_eq!(&values[..], &expected[..], epsilon = 1e-7);
+    }
+}
+
+#[test]
+fn the_other_questions_are_answered_under_any_tuning() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let model = nearly_structured(rng);
+        let evidence = random_evidence(rng, &model);
+        let (best, budget) = (best_score(&model, &evidence), random_budget(rng));
+
+        let mut solver = Solver::new(model.clone(), Options::default());
+        let plain = solver.solve(&budget);
+        require_optimum(
+            &model,
+            &Evidence::new(),
+            best_score(&model, &Evidence::new()),
+            &plain,
+            seed,
+        );
+        solver.set_evidence(&evidence).unwrap();
+        require_optimum(&model, &evidence, best, &solver.solve(&budget), seed);
+
+        // A large table would make a graph of millions of edges.
+        if model.graph().stored_entries() < 500 {
+            let compiled = nmrf::map_by_stable_set(&model, &evidence, &Default::default(), &budget);
+            require_optimum(&model, &evidence, best, &compiled.unwrap(), seed);
+        }
+        assert_eq!(nmrf::conflict(&model, &evidence, &budget).is_some(), best.is_none());
+        let sums = nmrf::marginals(&model, &evidence, &Default::default(), &budget).unwrap();
+        assert_close(&sums.posterior, &posterior(&model, &evidence), 1e-9);
+
+        let stopped = Budget::default().with_tick_limit(0);
+        let hurried = nmrf::map(&model, &evidence, &Options::default(), &stopped);
+        let proved = nmrf::proved_states(&model, &evidence, &hurried, &budget);
+        let mut with_proved = evidence.clone();
+        for variable in (0..proved.len()).filter(|&variable| proved[variable]) {
+            with_proved.observe(&model, variable, hurried.solution().unwrap()[variable]).unwrap();
+        }
+        let kept = best_score(&model, &with_proved);
+        approx::assert_abs_diff_eq!(kept.unwrap_or(0.0), best.unwrap_or(0.0), epsilon = 1e-7);
+    }
+}
+
+#[test]
+fn grids_are_solved_under_any_tuning() {
+    for seed in 0..100 {
+        let rng = &mut Rng::with_seed(seed);
+        let labels = rng.usize(2..=3);
+        let costs = Vec::from_iter((0..9 * labels).map(|_| rng.f64()));
+        let weights = EdgeWeights::Uniform(rng.f64() - 0.3);
+        let grid = Grid::new(&[3, 3], labels, Unit::Cost, &costs, weights).unwrap();
+        let (model, evidence) = (grid.to_model().unwrap(), Evidence::new());
+        let best = best_score(&model, &evidence).unwrap();
+        let outcome = grid.solve(&Options::default(), &random_budget(rng)).unwrap();
+        assert_eq!(outcome.status(), Status::Optimal, "seed {seed}");
+        approx::assert_abs_diff_eq!(outcome.value().unwrap().to_f64(), best, epsilon = 1e-7);
     }
 }
 
