@@ -99,7 +99,7 @@ fn packaging(workspace: &Workspace, package: &Package) -> anyhow::Result<Vec<Str
             faults.push(format!("{name} needs a link to the workspace's {licence}"));
         }
     }
-    let needs_example = package.targets_of("lib").next().is_some();
+    let needs_example = package.is_library();
     match read(&package.folder().join("README.md")) {
         Ok(readme) if !needs_example || readme.lines().any(|line| line == "```rust") => {}
         Ok(_) => faults.push(format!("{name} needs a Rust example in its README.md")),

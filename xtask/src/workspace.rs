@@ -65,6 +65,11 @@ impl Package {
         self.manifest_path.parent().expect("a manifest is in a folder")
     }
 
+    /// Whether it has a library for others to use. That of a program only serves the program.
+    pub fn is_library(&self) -> bool {
+        self.targets_of("lib").next().is_some() && self.targets_of("bin").next().is_none()
+    }
+
     pub fn targets_of(&self, kind: &str) -> impl Iterator<Item = &Target> {
         self.targets.iter().filter(move |target| target.kind.iter().any(|own| own == kind))
     }

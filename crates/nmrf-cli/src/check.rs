@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{anyhow, bail, ensure};
@@ -38,7 +37,7 @@ enum Subject {
     Graph(WeightedGraph),
 }
 
-pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<ExitCode> {
+pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<u8> {
     let began = Instant::now();
     let budget = args.solve.limits(began);
     args.check_paths()?;
@@ -71,10 +70,10 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<ExitCode> {
     // Whatever becomes of standard output, a proof that fails must not exit with success.
     if let Err(reason) = report.verdict {
         note(format_args!("error: {reason}"));
-        return Ok(ExitCode::from(1));
+        return Ok(1);
     }
     printed?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 impl Args {

@@ -5,20 +5,31 @@
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-#[global_allocator]
-static ALLOCATOR: HugePages = HugePages;
+/// Whether the process is the program's own. Another's gets the null pointer, which it may be ready for.
+pub(crate) static ENDS_PROCESS: AtomicBool = AtomicBool::new(false);
 
 const PAGE: usize = 1 << 12;
 const LARGE: usize = 1 << 22;
 
-struct HugePages;
+/// The allocator for a process that solves.
+#[derive(Debug)]
+pub struct HugePages;
+
+/// Has large blocks go back to the system when they are freed. Otherwise each thread keeps its own, and
+/// together they pass a limit on memory.
+#[cfg(target_env = "gnu")]
+pub(crate) fn return_freed_blocks() {
+    // SAFETY: the call takes no pointer, and only changes where later blocks come from.
+    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 17) };
+}
 
 fn advise(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() {
+    if block.is_null() && ENDS_PROCESS.load(Ordering::Relaxed) {
         run_out();
     }
-    if size >= LARGE {
+    if size >= LARGE && !block.is_null() {
         let offset = block.addr() % PAGE;
         // SAFETY: this advice changes no contents and no access rights, and failure is harmless.
         unsafe {

@@ -7,24 +7,23 @@ use anyhow::ensure;
 use nmrf::mwss::Method;
 use nmrf::proof::Proof;
 use nmrf::report::MapReport;
-use nmrf::{Budget, Evidence, Model, Options};
+use nmrf::{Budget, Evidence, Model, Options, Outcome};
 
+use crate::control_args::{ListArgs, StopArgs};
 use crate::method_args::MethodArgs;
 use crate::model_args::ModelArgs;
 use crate::output::Output;
-use crate::paths;
 use crate::proof_args::ProofArgs;
 use crate::samples::{Samples, write_results};
 use crate::solve_args::{Session, SolveArgs};
 use crate::stats_args::StatsArgs;
+use crate::stream::print_found;
+use crate::{note, paths, signals};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// List the K best assignments in order, each as its difference from the best
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_negative_numbers = true, conflicts_with = "proof")]
-    top: Option<u32>,
     /// Start from the assignment in a UAI result file, such as --output writes, or in a solution file of toulbar2
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
@@ -34,9 +33,19 @@ pub struct Args {
     #[command(flatten)]
     proof: ProofArgs,
     #[command(flatten)]
+    list: ListArgs,
+    /// Only count the assignments --within D, without listing them
+    #[arg(long, requires = "within", conflicts_with = "top")]
+    count: bool,
+    /// With --top: each is the best that differs from all before it in H variables or more
+    #[arg(long, value_name = "H", requires = "top", conflicts_with = "within", value_parser = clap::value_parser!(u32).range(1..), allow_negative_numbers = true)]
+    distance: Option<u32>,
+    #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
     solve: SolveArgs,
+    #[command(flatten)]
+    stop: StopArgs,
     #[command(flatten)]
     stats: StatsArgs,
 }
@@ -44,9 +53,14 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     let began = Instant::now();
     let method = args.method.options()?;
+    let is_list = args.list.selection().is_some();
     ensure!(
-        method.method == Method::Auto || (args.top.is_none() && args.start.is_none()),
-        "--top and --start need --method auto"
+        method.method == Method::Auto || (!is_list && args.start.is_none()),
+        "--top, --within and --start need --method auto"
+    );
+    ensure!(
+        !is_list || !args.proof.is_wanted(),
+        "--proof is for one answer, and not for --top or --within"
     );
     paths::check(args.model.paths(), args.output.iter().chain(&args.proof.proof))?;
     // The answer may replace the start, so that one run goes on from the last.
@@ -60,17 +74,38 @@ pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
 
     let session = Session { objective: Some(model.objective()), ..args.solve.start(began) };
     let mut samples = Samples::new(&session, &model, count, args.solve.json);
-    let mut assignments = Vec::new();
+    let mut assignments: Vec<Option<Vec<usize>>> = Vec::new();
     let mut proof = None;
     for (index, evidence) in all_evidence.iter().enumerate() {
         let start = &starts[index % starts.len()];
-        let (answer, seconds) =
-            samples.solve(index, |budget| args.answer(&model, evidence, &method, start, budget));
+        let hear = |found: Outcome<Vec<usize>>, is_outdated: bool| {
+            if let (Some(path), false) = (&args.output, is_outdated) {
+                let later = (index + 1..count)
+                    .map(|at| starts.get(at).filter(|_| keeps_starts).and_then(Option::as_ref));
+                let lines =
+                    assignments.iter().map(Option::as_ref).chain([found.solution()]).chain(later);
+                let lines = Vec::from_iter(lines.map(|line| line.map_or(&[][..], Vec::as_slice)));
+                signals::write_file(path, |file| nmrf::io::write_mpe(file, &lines))?;
+            }
+            // Output that nobody reads any more must not end the updates of the file.
+            let report = args.solve.json.then(|| MapReport::bare(&model, evidence, found.clone()));
+            _ = print_found(out, &found, Some(model.objective()), began, report);
+            Ok(())
+        };
+        let (answer, seconds) = samples.solve(index, |budget| {
+            let budget = args.stop.apply(budget.clone(), model.objective());
+            let solve = |budget: &Budget| args.answer(&model, evidence, &method, start, budget);
+            let (answer, heard) = args.list.streaming(&budget, hear, solve);
+            if let Err(error) = heard {
+                note(format_args!("note: the stream has ended early: {error}"));
+            }
+            answer
+        });
         let is_skipped = answer.is_none();
         let mut report;
         (report, proof) = match answer {
             Some(answer) => answer?,
-            None => (MapReport::unanswered(&model, evidence, args.top.is_some()), None),
+            None => (MapReport::unanswered(&model, evidence, is_list && !args.count), None),
         };
         report.shows_statistics = args.stats.is_wanted;
         report.seconds = Some(seconds);
@@ -131,8 +166,23 @@ impl Args {
         };
         if method.method != Method::Auto {
             Ok((MapReport::by_stable_set(model, evidence, method, budget)?, None))
-        } else if let Some(count) = self.top {
-            Ok((MapReport::top(model, evidence, count as usize, &options, budget), None))
+        } else if let Some(selection) = self.list.selection() {
+            let selection = selection.scaled(model.objective().scale());
+            let report = match (selection.window(), self.distance) {
+                (Some(window), _) if self.count => {
+                    MapReport::counted(model, evidence, window, &options, budget)
+                }
+                (_, Some(distance)) => MapReport::diverse(
+                    model,
+                    evidence,
+                    selection.most(),
+                    distance as usize,
+                    &options,
+                    budget,
+                )?,
+                _ => MapReport::top(model, evidence, selection, &options, budget),
+            };
+            Ok((report, None))
         } else if self.proof.is_wanted() {
             let (report, proof) = MapReport::with_proof(model, evidence, &options, budget);
             Ok((report, Some(proof)))

@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use nmrf::report::{Seconds, describe_progress};
+use nmrf::report::Seconds;
 use nmrf::{Budget, Interrupt, Objective};
+
+use crate::progress;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solving")]
@@ -23,6 +24,9 @@ pub struct SolveArgs {
     /// Working memory for the solver, beyond its copy of the input [default: 2048]
     #[arg(long, value_name = "MEGABYTES")]
     memory_limit: Option<usize>,
+    /// Write the best value and the bound to standard error as lines, for a log
+    #[arg(long)]
+    progress: bool,
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -61,8 +65,12 @@ impl SolveArgs {
             .or_else(|| std::thread::available_parallelism().ok())
             .unwrap_or(NonZeroUsize::MIN);
         let budget = self.limits(began).with_interrupt(interrupt.clone()).with_threads(threads);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if self.memory_limit.is_some() {
+            crate::huge_pages::return_freed_blocks();
+        }
         crate::signals::stop_with(interrupt);
-        Session { budget, read: began.elapsed(), objective: None }
+        Session { budget, read: began.elapsed(), objective: None, logs_progress: self.progress }
     }
 }
 
@@ -72,34 +80,20 @@ pub struct Session {
     pub read: Duration,
     /// The terms in which progress is shown. A graph has none.
     pub objective: Option<Objective>,
+    pub logs_progress: bool,
 }
 
 impl Session {
-    /// Times `solve`, and shows its progress on standard error if that is a terminal.
+    /// Times `solve`, and shows its progress on standard error if that is a terminal, or lines are wanted.
     pub fn solve<T>(&self, solve: impl FnOnce(&Budget) -> T) -> (T, Seconds) {
-        let mut budget = self.budget.clone();
-        let line = io::stderr().is_terminal().then(progress_line);
-        if let Some(line) = line.clone() {
-            let objective = self.objective;
-            budget = budget.with_progress(move |progress| {
-                line.set_message(describe_progress(progress, objective))
-            });
-        }
         let start = Instant::now();
-        let result = solve(&budget);
-        let seconds =
-            Seconds { read: self.read.as_secs_f64(), solve: start.elapsed().as_secs_f64() };
-        if let Some(line) = line {
-            line.finish_and_clear();
-        }
-        (result, seconds)
+        let result = if self.logs_progress {
+            progress::in_lines(&self.budget, self.objective, solve)
+        } else if io::stderr().is_terminal() {
+            progress::on_terminal(&self.budget, self.objective, solve)
+        } else {
+            solve(&self.budget)
+        };
+        (result, Seconds { read: self.read.as_secs_f64(), solve: start.elapsed().as_secs_f64() })
     }
-}
-
-fn progress_line() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {elapsed:>3}  {wide_msg}")
-        .expect("a valid template");
-    let line = ProgressBar::new_spinner().with_style(style).with_message("solving");
-    line.enable_steady_tick(Duration::from_millis(100));
-    line
 }

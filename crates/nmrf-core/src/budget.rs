@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::Stopped;
+use crate::audience::{Audience, Terms};
 use crate::pool::{Crew, Pool};
-use crate::{Meter, Tuning};
+use crate::{Meter, Outcome, Progress, Stopped, Tuning};
 
 /// A switch that stops solvers from another thread or a signal handler. Clones share the switch.
 #[derive(Clone, Debug, Default)]
@@ -25,15 +25,6 @@ impl Interrupt {
     pub fn is_triggered(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
-}
-
-/// Where a running solver stands.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
-    /// The value of the best solution so far.
-    pub value: Option<f64>,
-    /// No solution is better than this.
-    pub bound: f64,
 }
 
 /// The time, memory and threads that a call may use. Clones share the interrupt and the threads.
@@ -52,7 +43,7 @@ pub struct Budget {
     threads: NonZeroUsize,
     pool: Option<Arc<Pool>>,
     interrupt: Interrupt,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    audience: Audience,
     ticks: u64,
     longest_stride: Option<Arc<AtomicU64>>,
     tuning: Option<Arc<Tuning>>,
@@ -76,7 +67,7 @@ impl Default for Budget {
             threads: NonZeroUsize::MIN,
             pool: None,
             interrupt: Interrupt::default(),
-            progress: None,
+            audience: Audience::default(),
             ticks: u64::MAX,
             longest_stride: None,
             tuning: None,
@@ -100,12 +91,16 @@ impl Budget {
     }
 
     /// The same budget with its time limit turned into a deadline, counted from now, so that several
-    /// calls share it. Starting it again changes nothing.
+    /// calls share it. They count as one for a gap, a target and solutions too. Starting it again changes nothing.
     ///
     /// A function that uses its budget more than once begins with this.
     #[must_use]
     pub fn start(&self) -> Self {
-        Self { time_limit: None, deadline: self.end(), ..self.clone() }
+        let mut started = Self { time_limit: None, deadline: self.end(), ..self.clone() };
+        if started.audience.awaits_call() {
+            started.audience.call = Some(Arc::default());
+        }
+        started
     }
 
     /// When a call that began now would have to end.
@@ -157,8 +152,66 @@ impl Budget {
 
     /// Calls `listener` when the solution or the bound improves. It may be called often, so keep it cheap.
     #[must_use]
-    pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(listener)), ..self }
+    pub fn with_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.audience.progress = Some(Arc::new(listener));
+        self
+    }
+
+    /// Calls `listener` with better and better solutions of a model, a stable set or a clique, each with
+    /// the bound at that time. The last has the answer's value. The solver waits while `listener` runs.
+    #[must_use]
+    pub fn with_solutions(
+        mut self,
+        listener: impl Fn(&Outcome<Vec<usize>>) + Send + Sync + 'static,
+    ) -> Self {
+        self.audience.solutions = Some(Arc::new(listener));
+        self.audience.call = None;
+        self
+    }
+
+    /// Ends each call once its bound is within `gap` times the magnitude of its value.
+    #[must_use]
+    pub fn with_gap(mut self, gap: f64) -> Self {
+        self.audience.gap = Some(gap);
+        self.audience.call = None;
+        self
+    }
+
+    /// Ends each call once it has a solution as good as `target`: a score, a weight or a number of colours.
+    #[must_use]
+    pub fn with_target(mut self, target: f64) -> Self {
+        self.audience.target = Some(target);
+        self.audience.call = None;
+        self
+    }
+
+    /// The same for a solver whose numbers stand for `origin` plus `unit` times themselves, and whose
+    /// values may be too high by `excess`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_terms(mut self, unit: f64, origin: f64, excess: f64) -> Self {
+        let outer = self.audience.terms;
+        self.audience.terms = Terms {
+            unit: outer.unit * unit,
+            origin: outer.origin + outer.unit * origin,
+            excess: outer.excess + outer.unit * excess,
+        };
+        self
+    }
+
+    /// The same for a solver whose solutions are not the caller's.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_solutions(mut self) -> Self {
+        self.audience.solutions = None;
+        self
+    }
+
+    /// The same for a further question, with no listener, gap or target.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_audience(self) -> Self {
+        Self { audience: Audience::default(), ..self }
     }
 
     /// Triggers the interrupt once a meter has counted this many ticks: a stop that tests can repeat.
@@ -198,7 +251,7 @@ impl Budget {
     #[doc(hidden)]
     #[must_use]
     pub fn aside(&self) -> Self {
-        Self { threads: NonZeroUsize::MIN, progress: None, ..self.clone() }
+        Self { threads: NonZeroUsize::MIN, ..self.clone().without_audience() }
     }
 
     /// The cap on working memory, in bytes.
@@ -225,9 +278,13 @@ impl Budget {
         self.end().map(|end| end.saturating_duration_since(Instant::now()))
     }
 
-    /// Whether no time [remains](Self::remaining) or the interrupt was triggered. Inner loops use a [`Meter`].
+    /// Whether no time [remains](Self::remaining), the interrupt was triggered, or the gap or the target is met.
+    ///
+    /// Inner loops use a [`Meter`].
     pub fn is_exhausted(&self) -> bool {
-        self.interrupt.is_triggered() || self.remaining().is_some_and(|left| left.is_zero())
+        self.interrupt.is_triggered()
+            || self.audience.has_heard_enough()
+            || self.remaining().is_some_and(|left| left.is_zero())
     }
 
     /// Asks whether a step that cannot be interrupted may begin, if it takes about this many `ticks`.
@@ -252,14 +309,24 @@ impl Budget {
 
     /// Tells the listener, if there is one, where the solver stands.
     pub fn report(&self, progress: Progress) {
-        if let Some(listener) = &self.progress {
-            listener(progress);
-        }
+        self.audience.hear(progress);
+    }
+
+    /// Whether anyone listens for [solutions](Self::with_solutions).
+    #[doc(hidden)]
+    pub fn wants_solutions(&self) -> bool {
+        self.audience.solutions.is_some()
+    }
+
+    /// Tells that listener of `outcome`, unless it has heard of as good a solution in this call.
+    #[doc(hidden)]
+    pub fn report_solution(&self, outcome: &Outcome<Vec<usize>>) {
+        self.audience.hear_solution(outcome);
     }
 
     /// A meter for one thread's work under this budget. The time limit counts from now.
     pub fn meter(&self) -> Meter<'_> {
-        let is_started = self.time_limit.is_none();
+        let is_started = self.time_limit.is_none() && !self.audience.awaits_call();
         Meter::new(if is_started { Cow::Borrowed(self) } else { Cow::Owned(self.start()) })
     }
 

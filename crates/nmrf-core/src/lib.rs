@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod audience;
 mod bracket;
 mod budget;
 mod evidence;
@@ -16,6 +17,7 @@ mod outcome;
 mod pool;
 mod precision;
 mod route;
+mod selection;
 pub mod semiring;
 #[cfg(feature = "serde")]
 mod serial;
@@ -24,8 +26,9 @@ mod table;
 mod tuning;
 mod weight;
 
+pub use audience::Progress;
 pub use bracket::{Bracket, Goal};
-pub use budget::{Budget, Interrupt, Progress};
+pub use budget::{Budget, Interrupt};
 pub use evidence::{Evidence, EvidenceError};
 pub use factor_graph::{FactorGraph, Scopes};
 pub use incidence::{Incidence, Slot};
@@ -42,6 +45,7 @@ pub use outcome::{Number, Outcome, Status};
 pub use pool::Crew;
 pub use precision::{Differences, RELATIVE_GAP, Refiner, Rounding, Summation, Survey, Tolerance};
 pub use route::{Route, Stage, StageStatistics};
+pub use selection::Selection;
 pub use sum::{Sum, accurate_sum};
 pub use table::{
     Exceptions, Factor, Marginalizer, Score, TableBuffer, TableView, advance, table_size,

@@ -39,6 +39,8 @@ pub struct Meter<'a> {
     threads: usize,
     /// Stops the two tasks of a [`join`](Self::join).
     team: Option<Interrupt>,
+    /// Ends the turn once it is triggered and the work has reached the number.
+    pause: Option<(Interrupt, u64)>,
     memory: Account,
     log: Option<Log>,
     books: Books,
@@ -68,6 +70,7 @@ impl<'a> Meter<'a> {
             last_check: 0,
             threads: budget.threads(),
             team: None,
+            pause: None,
             memory: Account::new(budget.memory()),
             log: None,
             books: Books { unit: 1.0, ..Books::default() },
@@ -143,9 +146,23 @@ impl<'a> Meter<'a> {
     /// Runs a step that cannot be resumed to its end, even if the [`turn`](Self::turn) is over before that.
     #[doc(hidden)]
     pub fn finishing<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        let team = self.team.take();
+        let signals = (self.team.take(), self.pause.take());
         let result = self.until(u64::MAX, step);
-        self.team = team;
+        (self.team, self.pause) = signals;
+        result
+    }
+
+    /// A [`turn`](Self::turn) of at least `work` ticks, which ends once `signal` is triggered.
+    #[doc(hidden)]
+    pub fn until_signal<T>(
+        &mut self,
+        signal: Interrupt,
+        work: u64,
+        task: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.pause.replace((signal, self.work.saturating_add(work)));
+        let result = task(self);
+        self.pause = outer;
         result
     }
 
@@ -180,6 +197,10 @@ impl<'a> Meter<'a> {
         if self.work >= end
             || self.budget.is_exhausted()
             || self.team.as_ref().is_some_and(Interrupt::is_triggered)
+            || self
+                .pause
+                .as_ref()
+                .is_some_and(|(signal, from)| self.work >= *from && signal.is_triggered())
         {
             return Err(Stopped);
         }
@@ -217,6 +238,7 @@ impl Meter<'_> {
             last_check: self.work,
             threads: 1,
             team: None,
+            pause: None,
             memory: self.memory.clone(),
             log: None,
             books: Books { unit: self.books.unit, ..Books::default() },
@@ -242,6 +264,7 @@ impl Meter<'_> {
             limit: self.limit,
             turn_end: self.turn_end,
             team: self.team.clone(),
+            pause: self.pause.clone(),
             log: self.is_logged().then(Log::default),
             ..self.fork()
         };

@@ -196,6 +196,13 @@ impl<S> Outcome<S> {
         self.route.statistics()
     }
 
+    /// The same outcome, with the route and the ticks of some further work.
+    #[doc(hidden)]
+    pub fn followed_by(mut self, route: Route, work: u64) -> Self {
+        self.route.follow(route);
+        Self { work: self.work + work, ..self }
+    }
+
     /// The same outcome, noting that it took `work` ticks.
     #[doc(hidden)]
     pub fn with_work(self, work: u64) -> Self {

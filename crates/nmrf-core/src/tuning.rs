@@ -150,6 +150,8 @@ tuning! {
     finishing_ratio: u64 = 2, or [1000];
     /// What a heuristic's share is multiplied by after a turn in which it found nothing.
     fatigue: f64 = 0.7, or [1.0, 0.1];
+    /// A run that streams its solutions works this many passes between two of them, as each takes a pass to lift and score.
+    streaming_passes: u64 = 8, or [0];
     /// A shorter turn is over before a second thread is of use.
     least_shared_turn: u64 = 1 << 17, or [0, 0];
     /// Most searches end within this many ticks, and starting threads would only slow those down.

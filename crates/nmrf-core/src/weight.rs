@@ -219,6 +219,12 @@ impl Weights {
         self.fixed_point().goal(-1)
     }
 
+    /// The goal of listing all sets that are at most `window` lighter than the weight `best`.
+    #[doc(hidden)]
+    pub fn goal_within(&self, best: Weight, window: f64) -> Goal {
+        self.fixed_point().goal_within(-1, best, window)
+    }
+
     /// The outcome with `set`, weighed on the user's own numbers, and this bound in fixed point.
     #[doc(hidden)]
     pub fn outcome(&self, set: Vec<usize>, bound: Weight, route: Route) -> Outcome<Vec<usize>> {

@@ -9,7 +9,7 @@ use nmrf_compile::solver::{Pruning, Thresholds};
 use nmrf_core::{Bracket, Gain, Goal, Log, Meter, Network, Reparameterization, Stopped, Weight};
 use nmrf_message::DualAscent;
 use nmrf_reduce::Planner;
-use nmrf_search::{Engine, Findings, Listener, Outlook};
+use nmrf_search::{Engine, Findings, Listener, Outlook, stream};
 
 use crate::Pipeline;
 
@@ -177,6 +177,29 @@ impl Job {
     /// Works until the job is over or the meter stops, and adds the proof of the answer to the meter's log.
     pub fn solve(mut self, meter: &mut Meter<'_>, listener: &Listener<'_>) -> Answer {
         self.work(meter, listener);
+        self.conclude(meter)
+    }
+
+    /// Like [`solve`](Self::solve), and hands `found` each better answer on the way, if the budget wants those.
+    pub(crate) fn solve_aloud(
+        mut self,
+        meter: &mut Meter<'_>,
+        listener: &Listener<'_>,
+        found: &dyn Fn(Answer),
+    ) -> Answer {
+        let wants_solutions = meter.budget().wants_solutions();
+        let pass = if wants_solutions { self.network().work() as u64 } else { 0 };
+        stream(pass, meter, listener, |meter, listener| {
+            let is_over = self.work(meter, listener);
+            if wants_solutions && !is_over {
+                found(self.answer());
+            }
+            !is_over
+        });
+        self.conclude(meter)
+    }
+
+    fn conclude(mut self, meter: &mut Meter<'_>) -> Answer {
         if let Some(log) = meter.log() {
             log.append(self.take_log());
         }

@@ -98,6 +98,12 @@ impl Options {
         Self { start: Some(assignment.into()), ..self }
     }
 
+    /// The same options without a warm start.
+    #[must_use]
+    pub fn without_start(self) -> Self {
+        Self { start: None, ..self }
+    }
+
     /// The warm start, if there is one.
     pub fn start(&self) -> Option<&[usize]> {
         self.start.as_deref()

@@ -54,7 +54,7 @@ impl Pipeline {
     }
 
     /// Solves the network of a whole model from the assignment `start`, if there is one, and tells
-    /// the budget's listener how it stands.
+    /// the budget's listener how it stands. If the budget wants solutions, `found` gets them on the way.
     ///
     /// # Panics
     /// If `start` is not an assignment of the network.
@@ -64,6 +64,7 @@ impl Pipeline {
         quantization: &Quantization,
         start: Option<&[usize]>,
         meter: &mut Meter<'_>,
+        found: &dyn Fn(Answer),
     ) -> Answer {
         let (mut goal, scale) = (quantization.goal(), quantization.scale());
         let reporter = Reporter::new(scale, meter.budget().clone());
@@ -78,8 +79,11 @@ impl Pipeline {
         }
         let original = cfg!(debug_assertions).then(|| network.clone());
         let found = meter.in_units(scale.resolution(), |meter| {
-            Job::new(*self, network, goal)
-                .solve(meter, &|value, bound| reporter.report(value, bound))
+            Job::new(*self, network, goal).solve_aloud(
+                meter,
+                &|value, bound| reporter.report(value, bound),
+                found,
+            )
         });
         if let (Some(network), Some((assignment, value))) = (&original, &found.best) {
             assert_eq!(network.score(assignment), *value, "lifting keeps a solution's score");

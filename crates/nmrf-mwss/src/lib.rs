@@ -17,7 +17,7 @@ mod search;
 pub mod solver;
 mod ties;
 
-pub use clique::clique;
+pub use clique::{SetList, best_cliques, clique};
 pub use color::{Partition, clique_cover, color};
 pub use kernel::{Kernel, Rule};
 pub use maximal::{MostVertices, stable_set, stable_set_of_most_vertices};
@@ -25,8 +25,8 @@ pub use method::{Method, MethodError, Options};
 #[doc(no_inline)]
 pub use nmrf_core;
 pub use nmrf_core::{
-    Budget, Interrupt, Meter, Number, Outcome, Progress, Stage, Status, Weight, WeightError,
-    Weights,
+    Budget, Interrupt, Meter, Number, Outcome, Progress, Selection, Stage, Status, Weight,
+    WeightError, Weights,
 };
 #[doc(no_inline)]
 pub use nmrf_graph::{self as graph, Graph};

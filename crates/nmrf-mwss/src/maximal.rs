@@ -3,11 +3,11 @@
 use nmrf_core::{Budget, Goal, Outcome, Status, Weight, Weights};
 use nmrf_graph::Graph;
 
-use crate::answer::{goal_for, outcome, reporter, set_of};
+use crate::answer::{goal_for, outcome, reporter, run_aloud, set_of};
 use crate::greedy::quick_answer;
-use crate::search::search_aloud;
+use crate::search::{ExactSearch, search_aloud};
 use crate::solver::solve;
-use crate::{Instance, MethodError, Options};
+use crate::{Instance, Method, MethodError, Options};
 
 /// The least work that Algorithm 2 may spend on vertices of weight zero.
 const FILLING_WORK: u64 = 1 << 24;
@@ -48,10 +48,15 @@ pub fn stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, MethodError> {
+    let budget = &budget.start();
     let meter = &mut budget.meter();
     let (instance, report) = (Instance::new(graph, weights.fixed()), reporter(weights, budget));
     let found = meter.in_units(weights.scale().resolution(), |meter| {
-        solve(instance, options, goal_for(weights), meter, &report)
+        if options.method != Method::Auto {
+            return solve(instance, options, goal_for(weights), meter, &report);
+        }
+        let search = ExactSearch::new(graph, weights.fixed(), goal_for(weights), meter);
+        Ok(run_aloud(search, weights, graph.work(), meter))
     })?;
     let bound = found.bound;
     let mut set = set_of(found);

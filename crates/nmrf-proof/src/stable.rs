@@ -46,6 +46,11 @@ impl<'a> StableSetModel<'a> {
         &self.model
     }
 
+    /// The weight that a score of one stands for.
+    pub fn unit(&self) -> f64 {
+        self.unit
+    }
+
     /// An outcome for the model, as one for the graph: its solution lists vertices.
     pub fn decode(&self, outcome: &Outcome<Vec<usize>>) -> Outcome<Vec<usize>> {
         let mut vertices = Vec::new();

@@ -17,7 +17,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use nmrf_core::{FORBIDDEN, Meter, Network, Stopped, Weight, is_forbidden, sum};
+use nmrf_core::{FORBIDDEN, Meter, Network, Stopped, Weight, is_forbidden};
 
 use crate::MiniBuckets;
 
@@ -154,19 +154,8 @@ impl Descending {
 
     /// Scores each state of `variable` given those before it, and returns the first of the best.
     fn rate(&mut self, variable: usize, meter: &mut Meter<'_>) -> usize {
-        let Self { buckets: MiniBuckets { graph, nodes, .. }, assignment, scores, .. } = self;
-        scores.clear();
-        scores.resize(graph.domains()[variable], 0);
-        for factor in nodes[variable].inputs.iter().map(|&input| graph.factor(input)) {
-            meter.count(8 + 2 * factor.scope.len() + scores.len());
-            let position = factor.scope.iter().position(|&own| own == variable);
-            factor.along(
-                graph.domains(),
-                position.expect("a bucket's factors are on its variable"),
-                |at| assignment[factor.scope[at]],
-                |state, entry| scores[state] = sum(scores[state], entry),
-            );
-        }
+        let scores = &mut self.scores;
+        self.buckets.rate(variable, &self.assignment, scores, meter);
         (0..scores.len()).rev().max_by_key(|&state| scores[state]).expect("a variable has a state")
     }
 

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bucket;
+mod counting;
 mod crowded;
 mod descending;
 mod dominance;
@@ -19,6 +20,7 @@ mod subspace;
 mod substitute;
 
 pub use blocks::Blocks;
+pub use counting::count_above;
 pub use descending::Descending;
 pub use dominance::{drop_dominated, drop_dominated_in};
 pub use eliminate::{eliminate, eliminate_cheap};
@@ -31,6 +33,8 @@ pub use nmrf_core;
 pub use nmrf_core::{Budget, Evidence, Meter, Model, Network, Stopped, Table, Weight};
 #[doc(no_inline)]
 pub use nmrf_graph::Graph;
+#[doc(no_inline)]
+pub use num_bigint::BigUint;
 pub use plan::{Plan, Planner};
 pub use propagate::propagate_zeros;
 pub use restrict::restrict;

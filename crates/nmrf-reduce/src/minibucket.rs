@@ -96,6 +96,28 @@ impl MiniBuckets {
         Ok(result)
     }
 
+    /// Fills `scores` with the sum of the inputs of `variable` for each of its states, where `assignment` has its context.
+    pub(crate) fn rate(
+        &self,
+        variable: usize,
+        assignment: &[usize],
+        scores: &mut Vec<Weight>,
+        meter: &mut Meter<'_>,
+    ) {
+        scores.clear();
+        scores.resize(self.graph.domains()[variable], 0);
+        for factor in self.nodes[variable].inputs.iter().map(|&input| self.graph.factor(input)) {
+            meter.count(8 + 2 * factor.scope.len() + scores.len());
+            let position = factor.scope.iter().position(|&member| member == variable);
+            factor.along(
+                self.graph.domains(),
+                position.expect("a bucket's factors are on its variable"),
+                |at| assignment[factor.scope[at]],
+                |state, entry| scores[state] = sum(scores[state], entry),
+            );
+        }
+    }
+
     fn place(&mut self, factor: usize, rank: &[usize]) {
         match self.graph.scope(factor).iter().min_by_key(|&&variable| rank[variable]) {
             Some(&first) => self.nodes[first].inputs.push(factor),

@@ -10,6 +10,7 @@ mod offset;
 mod parts;
 mod problem;
 mod scheduler;
+mod stream;
 mod worker;
 
 pub use driver::{Listener, Search};
@@ -22,3 +23,4 @@ pub use offset::Offset;
 pub use parts::{Division, Parts, Total};
 pub use problem::{Evaluation, Problem};
 pub use scheduler::{Bid, Declined, Method, Role, Row, Scheduler};
+pub use stream::stream;

@@ -35,6 +35,16 @@ pub enum Total {
     Least,
 }
 
+impl Total {
+    /// The score of the whole, from that of one part and that of the `rest`.
+    fn of(self, part: Weight, rest: Weight) -> Weight {
+        match self {
+            Self::Sum(_) => part.saturating_add(rest),
+            Self::Least => part.min(rest),
+        }
+    }
+}
+
 /// The parts of a problem, and the work on them. The open ones take turns, first to last.
 pub struct Parts<D> {
     division: D,
@@ -197,6 +207,11 @@ impl Table {
                 if bracket.value() > value {
                     turn.lag = turn.lag.map(|_| lag);
                 }
+                if self.unsolved == usize::from(bracket.best.is_none()) {
+                    let rival = self.ranked.iter().find(|&&(_, other)| other != part);
+                    turn.other_value = rival.map_or(Some(Weight::MAX), |&(value, _)| value);
+                }
+                turn.other_bound = bound;
                 // It is no use for a part to score more than the whole can.
                 bracket.bound = bound.min(whole.bracket.bound).max(goal.cutoff());
             }
@@ -242,6 +257,7 @@ fn narrow(total: i128) -> Weight {
 /// What the threads share while they work on parts.
 struct Session<'a, D> {
     division: &'a D,
+    total: Total,
     table: Mutex<&'a mut Table>,
     whole: Findings<()>,
     listener: &'a Listener<'a>,
@@ -279,10 +295,8 @@ impl<'a, D: Division> Session<'a, D> {
         };
         let Turn { part, mut findings, work, lag, other_value, other_bound } = turn;
         let listener = |value: Option<Weight>, bound: Weight| {
-            if other_bound < Weight::MAX {
-                let value = value.zip(other_value).map(|(value, rest)| value.saturating_add(rest));
-                (self.listener)(value, bound.saturating_add(other_bound));
-            }
+            let value = value.zip(other_value).map(|(value, rest)| self.total.of(value, rest));
+            (self.listener)(value, self.total.of(bound, other_bound));
         };
         let mut state = State::Closed(Log::default());
         if work.is_some() || !findings.is_settled() {
@@ -320,8 +334,8 @@ impl<D: Division> Engine for Parts<D> {
         listener: &Listener<'_>,
     ) -> bool {
         let whole = Findings { goal: findings.goal, bracket: findings.standing() };
-        let table = Mutex::new(&mut self.table);
-        let session = Session { division: &self.division, table, whole, listener };
+        let (total, table) = (self.table.total, Mutex::new(&mut self.table));
+        let session = Session { division: &self.division, total, table, whole, listener };
         if meter.threads() > 1 {
             // The last few parts are better served by all threads in turn.
             session.spread((meter.tuning().components_per_thread - 1) * meter.threads(), meter);

@@ -1,6 +1,9 @@
 //! The manual's Rust examples, as doctests. They are here because a published crate cannot include
 //! files from outside its package.
 
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
 

@@ -56,14 +56,18 @@ pub fn map_by_stable_set(
     options: &Options,
     budget: &Budget,
 ) -> Result<Outcome<Vec<usize>>, StableSetError> {
+    let budget = &budget.start();
     let refiner = Refiner::new(model, evidence, budget).without_elimination();
-    refiner.solve(None, |network, quantization, budget| {
+    let outcome = refiner.solve(None, |network, quantization, budget| {
         let meter = &mut budget.meter();
         meter.visit(Stage::StableSet);
         let bracket = solve(&network, &quantization, options, meter)?;
         meter.book_rest("compile");
-        Ok(quantization.outcome(model, bracket, meter.take_route()).with_work(meter.work()))
-    })
+        let outcome = quantization.outcome(model, bracket, meter.take_route());
+        Ok::<_, StableSetError>(outcome.with_work(meter.work()))
+    })?;
+    budget.report_solution(&outcome);
+    Ok(outcome)
 }
 
 fn solve(

@@ -3,6 +3,7 @@
 mod arrays;
 mod binary;
 mod compiled;
+mod lists;
 mod map;
 mod marginals;
 mod pipeline;
@@ -16,19 +17,21 @@ mod routes;
 
 pub use arrays::{ArrayError, EdgeWeights, Grid, LabelDistance, Matching};
 pub use compiled::{StableSetError, map_by_stable_set};
+pub use lists::{Count, best_assignments, best_stable_sets, count_within, diverse};
 pub use map::map;
 pub use marginals::{
     Accuracy, Inference, MarginalError, MarginalMethod, MarginalOptions, marginals,
 };
 pub use nmrf_core::{
     Budget, Evidence, EvidenceError, Factor, FactorGraph, Interrupt, Marginals, Model, ModelError,
-    Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Sense, Stage, StageStatistics,
-    Status, Stopped, Table, TableView, Tolerance, Unit, WeightError, Weights, limits,
+    Number, Objective, Outcome, Posterior, Progress, RELATIVE_GAP, Selection, Sense, Stage,
+    StageStatistics, Status, Stopped, Table, TableView, Tolerance, Unit, WeightError, Weights,
+    limits,
 };
 pub use nmrf_explain::explain;
 pub use nmrf_map::{Options, Technique};
 pub use nmrf_message::{BeliefError, BeliefOptions, Convergence, NotPairwise, Schedule};
-pub use nmrf_reduce::JunctionError;
+pub use nmrf_reduce::{BigUint, JunctionError};
 pub use proving::{map_with_proof, stable_set_with_proof};
 pub use queries::{Conflict, conflict, log_posterior, proved_states};
 pub use ranking::{Ranking, ranking};

@@ -2,7 +2,9 @@
 
 use std::convert::Infallible;
 
-use nmrf_core::{Budget, Evidence, Meter, Model, Network, Outcome, Quantization, Refiner, Weight};
+use nmrf_core::{
+    Budget, Evidence, Meter, Model, Network, Outcome, Quantization, Refiner, Route, Weight,
+};
 
 use crate::binary::map_by_cuts;
 use crate::pipeline::pipeline;
@@ -27,12 +29,15 @@ pub fn map(
         && let Some(outcome) = map_by_cuts(model, evidence, budget)
         && options.accepts(&outcome)
     {
-        return outcome.no_worse_than(options.start(), model, evidence);
+        let outcome = outcome.no_worse_than(options.start(), model, evidence);
+        budget.report_solution(&outcome);
+        return outcome;
     }
     let refiner = Refiner::new(model, evidence, budget);
     let Ok(outcome) = refiner.solve(options.start(), |network, quantization, budget| {
         Ok::<_, Infallible>(attempt(model, network, &quantization, options, &mut budget.meter()).0)
     });
+    budget.report_solution(&outcome);
     outcome
 }
 
@@ -46,7 +51,11 @@ pub(crate) fn attempt(
 ) -> (Outcome<Vec<usize>>, Weight) {
     // Making the network took two passes over the tables.
     meter.book("rounding", |meter| meter.count(2 * network.work()));
-    let bracket = pipeline(options).solve_model(network, quantization, options.start(), meter);
+    let budget = meter.budget().clone();
+    let report =
+        |found| budget.report_solution(&quantization.outcome(model, found, Route::default()));
+    let bracket =
+        pipeline(options).solve_model(network, quantization, options.start(), meter, &report);
     let bound = bracket.bound;
     (quantization.outcome(model, bracket, meter.take_route()).with_work(meter.work()), bound)
 }

@@ -36,6 +36,7 @@ pub fn map_with_proof(
     options: &Options,
     budget: &Budget,
 ) -> (Outcome<Vec<usize>>, Proof) {
+    let budget = &budget.start();
     let mut attempts = Vec::new();
     let refiner = Refiner::new(model, evidence, budget).without_rebasing();
     let Ok(outcome) = refiner.solve(options.start(), |network, quantization, budget| {
@@ -51,6 +52,7 @@ pub fn map_with_proof(
     let last = attempts.into_iter().rfind(|attempt| shows(attempt.0));
     let (_, quantization, steps) = last.expect("the bound is that of an attempt");
     let proof = Proof::new((model, evidence), &outcome, &quantization, steps);
+    budget.report_solution(&outcome);
     (outcome, proof)
 }
 
@@ -71,7 +73,10 @@ pub fn stable_set_with_proof(
     let budget = &budget.start();
     assert_eq!(graph.vertex_count(), weights.len(), "one weight for each vertex");
     let problem = StableSetModel::new(weights, graph.edges())?;
+    let inner = budget.clone().without_solutions().in_terms(problem.unit(), 0.0, 0.0);
     let (outcome, proof) =
-        map_with_proof(problem.model(), &Evidence::new(), &Options::default(), budget);
-    Ok((problem.decode(&outcome), proof))
+        map_with_proof(problem.model(), &Evidence::new(), &Options::default(), &inner);
+    let outcome = problem.decode(&outcome);
+    budget.report_solution(&outcome);
+    Ok((outcome, proof))
 }

@@ -44,7 +44,7 @@ pub fn ranking<'a>(
     options: &'a Options,
     budget: &Budget,
 ) -> Ranking<'a> {
-    let budget = budget.start();
+    let budget = budget.start().without_solutions();
     Ranking {
         refiner: Refiner::new(model, evidence, &budget),
         problem: Problem { model, evidence, options, budget },

@@ -83,16 +83,16 @@ struct Reply {
     solution: Option<Vec<usize>>,
 }
 
-fn script(python: &Path) -> Command {
+pub fn script(python: &Path, name: &str) -> Command {
     let mut command = Command::new(python);
-    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("peers/peers.py"));
+    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(name));
     command.envs(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"].map(|name| (name, "1")));
     command
 }
 
 impl Peers {
     pub fn find(python: &Path) -> anyhow::Result<Self> {
-        let (name, output) = (python.display(), script(python).output());
+        let (name, output) = (python.display(), script(python, "peers.py").output());
         let output = output
             .with_context(|| format!("peers are run through Python, but {name} does not start"))?;
         ensure!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
@@ -112,8 +112,11 @@ impl Peers {
         limits: Limits,
     ) -> anyhow::Result<Option<Answer>> {
         let (start, limit) = (Instant::now(), f64::from(limits.seconds));
-        let output =
-            script(&self.python).arg(peer).arg(folder).arg(limits.seconds.to_string()).output()?;
+        let output = script(&self.python, "peers.py")
+            .arg(peer)
+            .arg(folder)
+            .arg(limits.seconds.to_string())
+            .output()?;
         // A peer that overruns its limit is ended by a signal.
         if output.status.code().is_none() && start.elapsed().as_secs_f64() > limit {
             return Ok(Some(Answer::new([], false, limit)));

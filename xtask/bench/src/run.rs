@@ -190,7 +190,7 @@ impl<'a> Run<'a> {
             Some(
                 corpus.as_ref().map_or("--full".to_owned(), |folder| format!("--corpus {folder}")),
             ),
-            (!self.rivals.is_empty()).then(|| "--peers".to_owned()),
+            self.peers.is_some().then(|| "--peers".to_owned()),
             options.highs.then(|| "--highs".to_owned()),
             Some(format!("--time-limit {}", self.limits.seconds)),
             (options.threads.get() > 1).then(|| format!("--threads {}", options.threads)),
@@ -210,7 +210,7 @@ impl<'a> Run<'a> {
 }
 
 /// Every file in order, each with its name below the folder as Markdown code.
-fn files_below(folder: &Path) -> anyhow::Result<Vec<(String, PathBuf)>> {
+pub fn files_below(folder: &Path) -> anyhow::Result<Vec<(String, PathBuf)>> {
     anyhow::ensure!(folder.is_dir(), "the corpus {} is not a folder", folder.display());
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {

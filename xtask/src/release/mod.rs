@@ -3,6 +3,7 @@
 
 mod outside;
 mod publish;
+mod python;
 mod version;
 
 use std::path::Path;
@@ -79,6 +80,14 @@ pub fn run(workspace: &Workspace, args: &Args) -> anyhow::Result<()> {
     outside.try_libraries()?;
     step("Installing the packaged program, and solving a model with it");
     outside.try_program()?;
+
+    let python =
+        python::Python { folder: scratch.path(), target: &outside.target, version: &version };
+    step("Building the Python packages, and solving a model with each in a fresh environment");
+    python.build(&copy)?;
+    python.try_wheel()?;
+    python.try_source()?;
+    step(&format!("The Python packages are in {}", python.packages().display()));
 
     ensure!(clean_head(root)? == head, "a commit was made while the checks ran");
     if args.dry_run {

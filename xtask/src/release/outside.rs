@@ -50,7 +50,7 @@ impl Outside<'_> {
             let mut tar = Command::new("tar");
             let archive = self.target.join(format!("package/{unpacked}.crate"));
             tar.current_dir(&self.folder).arg("-xzmf").arg(archive).run()?;
-            if package.targets_of("lib").next().is_some() {
+            if package.is_library() {
                 writeln!(manifest, "{} = {{ path = '{unpacked}' }}", package.name)?;
                 self.write_user(package)?;
             }
@@ -110,26 +110,26 @@ impl Outside<'_> {
         let mut install = self.cargo("install --locked --debug --root installed");
         let installed = self.folder.join(format!("installed/bin/nmrf{EXE_SUFFIX}"));
         install.arg("--path").arg(self.unpacked(PROGRAM)).run()?;
-        let nmrf =
-            |words: &[&str]| Command::new(&installed).current_dir(&self.folder).args(words).read();
-
-        let version = nmrf(&["--version"])?;
-        ensure!(
-            version.trim() == format!("nmrf {}", self.version),
-            "the program calls itself {version}"
-        );
-        write(&self.folder.join("triangle.uai"), MODEL)?;
-        let answer: Value = serde_json::from_str(&nmrf(&["map", "triangle.uai", "--json"])?)?;
-        let is_best =
-            answer["value"].as_f64().is_some_and(|value| (value.exp() - 48.0).abs() < 1e-9);
-        ensure!(
-            answer["status"] == "optimal" && is_best,
-            "the program's answer is wrong: {answer}"
-        );
-        Ok(())
+        try_installed_program(&installed, &self.folder, self.version)
     }
 }
 
+/// Writes `triangle.uai` in `folder`, and solves it.
+pub fn try_installed_program(
+    installed: &Path,
+    folder: &Path,
+    expected: &Version,
+) -> anyhow::Result<()> {
+    let nmrf = |words: &[&str]| Command::new(installed).current_dir(folder).args(words).read();
+
+    let version = nmrf(&["--version"])?;
+    ensure!(version.trim() == format!("nmrf {}", expected), "the program calls itself {version}");
+    write(&folder.join("triangle.uai"), MODEL)?;
+    let answer: Value = serde_json::from_str(&nmrf(&["map", "triangle.uai", "--json"])?)?;
+    let is_best = answer["value"].as_f64().is_some_and(|value| (value.exp() - 48.0).abs() < 1e-9);
+    ensure!(answer["status"] == "optimal" && is_best, "the program's answer is wrong: {answer}");
+    Ok(())
+}
 /// Whether `code` has a path that starts at the crate `name`.
 fn names(code: &str, name: &str) -> bool {
     code.contains(&format!("{}::", name.replace('-', "_")))

@@ -1,30 +1,31 @@
 //! `nmrf graph clique`: a maximum weight clique.
 
-use nmrf::mwss::clique;
+use nmrf::mwss::{best_cliques, clique};
 use nmrf::report::VertexSetReport;
 
 use super::input::GraphArgs;
-use crate::output::{Output, print};
-use crate::solve_args::SolveArgs;
-use crate::stats_args::StatsArgs;
+use super::sets::SetArgs;
+use crate::output::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
-    solve: SolveArgs,
-    #[command(flatten)]
-    stats: StatsArgs,
+    sets: SetArgs,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
-    args.graph.for_each(&args.solve, out, |job, out| {
-        let (graph, weights) = (&job.input.graph, &job.input.weights);
-        let (outcome, seconds) = job.solve(|budget| clique(graph, weights, budget));
-        let mut report = VertexSetReport::new(outcome, job.input.first_vertex);
-        report.shows_statistics = args.stats.is_wanted;
-        report.seconds = Some(seconds);
-        Ok(print(out, &report, args.solve.json)?)
+    args.graph.for_each(&args.sets.solve, out, |job, out| {
+        let (graph, weights, first) =
+            (&job.input.graph, &job.input.weights, job.input.first_vertex);
+        args.sets.answer(job, out, |budget| {
+            Ok(match args.sets.list.selection() {
+                Some(selection) => {
+                    VertexSetReport::of_list(best_cliques(graph, weights, selection, budget), first)
+                }
+                None => VertexSetReport::new(clique(graph, weights, budget), first),
+            })
+        })
     })
 }

@@ -1,9 +1,11 @@
 //! `nmrf graph color`: a colouring with the fewest colours, or a cover by the fewest cliques.
 
+use nmrf::Objective;
 use nmrf::mwss::{clique_cover, color};
 use nmrf::report::ColoringReport;
 
 use super::input::GraphArgs;
+use crate::control_args::StopArgs;
 use crate::output::{Output, print};
 use crate::solve_args::SolveArgs;
 use crate::stats_args::StatsArgs;
@@ -18,13 +20,17 @@ pub struct Args {
     #[command(flatten)]
     solve: SolveArgs,
     #[command(flatten)]
+    stop: StopArgs,
+    #[command(flatten)]
     stats: StatsArgs,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> anyhow::Result<()> {
     let solve = if args.clique_cover { clique_cover } else { color };
     args.graph.for_each(&args.solve, out, |job, out| {
-        let (partition, seconds) = job.solve(|budget| solve(&job.input.graph, budget));
+        let (partition, seconds) = job.solve(|budget| {
+            solve(&job.input.graph, &args.stop.apply(budget.clone(), Objective::default()))
+        });
         let mut report = if args.clique_cover {
             ColoringReport::of_clique_cover(partition, job.input.first_vertex)
         } else {

@@ -30,10 +30,6 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn budget(&self) -> &Budget {
-        &self.session.budget
-    }
-
     /// Times `solve`, and shows its progress unless the graph is one of many.
     pub fn solve<T>(&self, solve: impl FnOnce(&Budget) -> T) -> (T, Seconds) {
         if self.is_one_of_many { self.solve_quietly(solve) } else { self.session.solve(solve) }

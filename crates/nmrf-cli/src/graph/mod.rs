@@ -6,6 +6,7 @@ mod color;
 mod derive;
 mod input;
 mod perfect;
+mod sets;
 mod stable;
 mod theta;
 

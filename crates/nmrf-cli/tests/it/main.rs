@@ -2,6 +2,7 @@
 
 mod check;
 mod compile;
+mod control;
 mod explain;
 mod files;
 mod formats;

@@ -80,6 +80,11 @@ impl Objective {
         }
     }
 
+    /// The score that has `value`.
+    pub fn score(self, value: f64) -> f64 {
+        self.signed(Number::Real(value * self.scale())).to_f64()
+    }
+
     /// The value of `score` as text. That of an integer is exact, and has all its decimals.
     pub fn display(self, score: Number) -> impl fmt::Display {
         let decimals = usize::from(self.decimals());

@@ -186,6 +186,11 @@ impl Quantization {
         self.rounding.goal(self.floor)
     }
 
+    /// The goal of listing all assignments that are at most `window` below the weight `best`.
+    pub fn goal_within(&self, best: Weight, window: f64) -> Goal {
+        self.rounding.goal_within(self.floor, best, window)
+    }
+
     /// An answer for the network, scored again on the user's own numbers.
     pub fn outcome(
         &self,

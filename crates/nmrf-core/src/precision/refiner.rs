@@ -51,11 +51,14 @@ impl<'a> Refiner<'a> {
 
     /// A network of the assignments that are at least as good as `assignment`.
     pub fn above(&self, assignment: &[usize]) -> (Network, Quantization) {
-        let least = self.model.score(assignment);
-        self.or_rebased(
-            Network::from_model_above(self.model, self.evidence, least),
-            Some(assignment),
-        )
+        self.near(assignment, 0.0)
+    }
+
+    /// A network of the assignments that score at most `window` less than `assignment`.
+    pub fn near(&self, assignment: &[usize], window: f64) -> (Network, Quantization) {
+        let least = self.model.score(assignment) - window;
+        let plain = Network::from_model_above(self.model, self.evidence, least);
+        self.or_rebased(plain, Some((assignment, window)))
     }
 
     /// The network [`above`](Self::above) `assignment`, if `rounding` is too coarse for that assignment
@@ -76,11 +79,11 @@ impl<'a> Refiner<'a> {
     fn or_rebased(
         &self,
         plain: (Network, Quantization),
-        above: Option<&[usize]>,
+        above: Option<(&[usize], f64)>,
     ) -> (Network, Quantization) {
         let rounding = plain.1.fixed_point();
         let is_coarse = match above {
-            Some(assignment) => rounding.is_worth_refining(self.model.score(assignment)),
+            Some((assignment, _)) => rounding.is_worth_refining(self.model.score(assignment)),
             None => plain.1.is_coarse(&plain.0, Tolerance::COARSE),
         };
         if !is_coarse {
@@ -90,7 +93,9 @@ impl<'a> Refiner<'a> {
             Rebased::new(self.model, self.evidence, self.rebasing, &mut self.budget.meter()).ok()
         };
         let Some(rebased) = self.rebased.get_or_init(rebase) else { return plain };
-        let least = above.map_or(f64::NEG_INFINITY, |assignment| rebased.model().score(assignment));
+        let least = above.map_or(f64::NEG_INFINITY, |(assignment, window)| {
+            rebased.model().score(assignment) - window
+        });
         let finer = Network::from_rebased(rebased, self.evidence, least, rounding.tolerance());
         if finer.1.fixed_point().is_much_finer_than(&rounding) { finer } else { plain }
     }

@@ -4,7 +4,7 @@ use pulp::Arch;
 
 use super::{RELATIVE_GAP, Tolerance};
 use crate::bracket::Slack;
-use crate::{Budget, Goal, Number, Outcome, Progress, Route, Scale, Sum, Weight};
+use crate::{Budget, Goal, Number, Outcome, Route, Scale, Sum, Weight};
 
 /// Floats hold every whole number below this.
 const WHOLE: f64 = (1_u64 << 53) as f64;
@@ -169,16 +169,7 @@ impl Rounding {
 
     /// `budget`, for a solver that reports its progress without the [`origin`](Self::origin).
     pub fn reporting(&self, budget: &Budget) -> Budget {
-        if self.origin.is_none() {
-            return budget.clone();
-        }
-        let (origin, outer) = (self.origin(), budget.clone());
-        budget.clone().with_progress(move |Progress { value, bound }| {
-            outer.report(Progress {
-                value: value.map(|value| origin + value),
-                bound: origin + bound,
-            });
-        })
+        budget.clone().in_terms(1.0, self.origin(), self.excess())
     }
 
     /// The most by which a solution is overstated.
@@ -242,6 +233,23 @@ impl Rounding {
         let relative = RELATIVE_GAP / 2.0;
         let origin = self.origin() / self.scale.resolution();
         Goal::exact(cutoff).with_slack(Slack { least: least.min(most), most, relative, origin })
+    }
+
+    /// The goal of finding all solutions above `cutoff` that are at most `window` below the weight `best`.
+    /// With real scores it also admits those that only rounding, or a gap that counts as closed, tells from them.
+    pub fn goal_within(&self, cutoff: Weight, best: Weight, window: f64) -> Goal {
+        // Bonuses are measured from the cutoff, and have to be whole steps too.
+        let mut goal = self.goal(self.goal(cutoff).round_down(cutoff));
+        let weight =
+            |real: f64| (real / self.scale.resolution()).min((1_u64 << 61) as f64) as Weight;
+        let depth = if self.is_integral {
+            // A decimal window may fall just short of a whole number of units.
+            weight((window * (1.0 + 4.0 * f64::EPSILON)).floor()) + goal.step()
+        } else {
+            weight(window + self.excess()) + 2 * goal.slack(best) + 1
+        };
+        goal.raise(best - depth);
+        goal
     }
 
     /// The outcome with this solution and its score on the user's own numbers, which may be forbidden,

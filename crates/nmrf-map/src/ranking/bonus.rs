@@ -33,7 +33,7 @@ impl Search {
         meter: &mut Meter<'_>,
     ) -> Verdict {
         let losses = space.losses(meter);
-        while self.pool.is_full() && !meter.is_stopped() {
+        while self.pool.has_floor() && !meter.is_stopped() {
             let (network, mut suspects) = (&space.network, vec![false; losses.len()]);
             let least = bound - self.pool.floor();
             self.groups += 1;

@@ -1,4 +1,4 @@
-//! The k best assignments of a network.
+//! The k best assignments of a network, or all within a window of the best.
 
 mod bonus;
 mod pool;
@@ -7,4 +7,4 @@ mod search;
 
 pub use pool::Pool;
 pub use pruning::drop_bounded;
-pub use search::{Found, best_assignments};
+pub use search::{Found, Window, best_assignments};

@@ -16,11 +16,28 @@ pub struct Pool {
     goal: Goal,
     /// A bound on what was left out without being shown to score no more than the floor.
     skipped: Weight,
+    /// Whether the goal's cutoff is the edge of a window, and so a floor from the start.
+    is_window: bool,
 }
 
 impl Pool {
     pub(super) fn new(capacity: usize, goal: Goal) -> Self {
-        Self { members: BTreeSet::new(), capacity, goal, skipped: Weight::MIN }
+        Self { members: BTreeSet::new(), capacity, goal, skipped: Weight::MIN, is_window: false }
+    }
+
+    /// A pool for the assignments that beat `goal`, which is that of a window.
+    pub(super) fn window(capacity: usize, goal: Goal) -> Self {
+        Self { is_window: true, ..Self::new(capacity, goal) }
+    }
+
+    /// Whether the floor is high enough to be worth pruning by.
+    pub(super) fn has_floor(&self) -> bool {
+        self.is_window || self.is_full()
+    }
+
+    /// Whether nothing that beats the goal has been left out, for lack of time or of room.
+    pub fn is_exhaustive(&self) -> bool {
+        !self.is_full() && self.goal.is_met_by(self.skipped)
     }
 
     pub(super) fn capacity(&self) -> usize {

@@ -35,7 +35,7 @@ pub fn drop_bounded(space: &mut Subspace, floor: Weight, meter: &mut Meter<'_>) 
 
 impl Search {
     pub(super) fn drop_bounded(&mut self, space: &mut Subspace, meter: &mut Meter<'_>) {
-        if self.pool.is_full() && self.pipeline.uses(Technique::DualAscent) {
+        if self.pool.has_floor() && self.pipeline.uses(Technique::DualAscent) {
             meter.visit(Stage::DualAscent);
             meter.limited(2 * self.effort, |meter| drop_bounded(space, self.pool.floor(), meter));
         }

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use nmrf_core::{
     Bracket, Budget, FORBIDDEN, Goal, Incidence, Meter, Network, Quantization, Stage, Weight,
 };
-use nmrf_reduce::{Descending, Planner, Subspace};
+use nmrf_reduce::{BigUint, Descending, Planner, Subspace, count_above};
 
 use super::bonus::Verdict;
 use super::pool::Pool;
@@ -64,6 +64,8 @@ pub struct Found {
 pub(super) struct Search {
     pub pipeline: Pipeline,
     pub pool: Pool,
+    /// If assignments are counted and not listed: those of the subspaces that are done.
+    count: Option<BigUint>,
     /// The ticks that one solve is reckoned to take.
     pub effort: u64,
     /// How many groups of states have been drawn for a test.
@@ -82,18 +84,11 @@ pub fn best_assignments(
     warm_start: Option<&[usize]>,
     meter: &mut Meter<'_>,
 ) -> Found {
-    let (start, goal) = (meter.work(), quantization.goal());
-    let passes = meter.tuning().ranking_passes * network.work() as u64;
+    let start = meter.work();
     let Bracket { best, bound } =
-        pipeline.solve_model(network.clone(), quantization, warm_start, meter);
-    let mut search = Search {
-        pipeline,
-        pool: Pool::new(count, goal),
-        effort: meter.work() - start + meter.tuning().ranking_effort + passes,
-        cells: BTreeMap::new(),
-        made: 0,
-        groups: 0,
-    };
+        pipeline.solve_model(network.clone(), quantization, warm_start, meter, &|_| {});
+    let pool = Pool::new(count, quantization.goal());
+    let mut search = Search::new(pipeline, pool, &network, meter.work() - start, meter);
     let reference = best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
     match best {
         Some((assignment, score)) => {
@@ -108,7 +103,60 @@ pub fn best_assignments(
     Found { reference, pool: search.pool }
 }
 
+/// The assignments of a network that beat a goal, given one of the best.
+#[derive(Debug)]
+pub struct Window {
+    /// The solver for parts of it.
+    pub pipeline: Pipeline,
+    /// The network, with the best assignment as its anchor.
+    pub space: Subspace,
+    /// What an assignment has to beat.
+    pub goal: Goal,
+    /// No assignment scores more.
+    pub bound: Weight,
+    /// The ticks that finding the best took.
+    pub solve_work: u64,
+}
+
+impl Window {
+    /// The best `most` of them, as changes to the anchor.
+    pub fn list(self, most: usize, meter: &mut Meter<'_>) -> Pool {
+        self.search(most, None, meter).pool
+    }
+
+    /// How many there are, and whether that is all of them: the meter may stop first.
+    pub fn count(self, meter: &mut Meter<'_>) -> (BigUint, bool) {
+        let search = self.search(usize::MAX, Some(BigUint::ZERO), meter);
+        (search.count.unwrap_or_default(), search.pool.is_exhaustive())
+    }
+
+    fn search(self, most: usize, count: Option<BigUint>, meter: &mut Meter<'_>) -> Search {
+        let Self { pipeline, mut space, goal, bound, solve_work } = self;
+        let pool = Pool::window(most, goal);
+        let mut search =
+            Search { count, ..Search::new(pipeline, pool, &space.network, solve_work, meter) };
+        search.pool.offer(space.network.score(&space.anchor), Vec::new);
+        meter.book("ranking", |meter| {
+            search.drop_bounded(&mut space, meter);
+            search.run(space, bound, meter);
+        });
+        search
+    }
+}
+
 impl Search {
+    fn new(
+        pipeline: Pipeline,
+        pool: Pool,
+        network: &Network,
+        solve_work: u64,
+        meter: &Meter<'_>,
+    ) -> Self {
+        let passes = meter.tuning().ranking_passes * network.work() as u64;
+        let effort = solve_work + meter.tuning().ranking_effort + passes;
+        Self { pipeline, pool, count: None, effort, groups: 0, cells: BTreeMap::new(), made: 0 }
+    }
+
     fn run(&mut self, mut space: Subspace, bound: Weight, meter: &mut Meter<'_>) {
         space.shrink(meter);
         if meter.is_stopped() {
@@ -235,9 +283,34 @@ impl Search {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> bool {
+        if self.count.is_some() {
+            return self.add_count(space, effort, meter).is_some();
+        }
         let Some(rest) = self.offer_best(space, effort, meter) else { return false };
         self.pool.skip(rest.min(bound));
         true
+    }
+
+    /// Counts the wanted assignments of `space`, unless it is too wide or the meter stops.
+    fn add_count(&mut self, space: &Subspace, effort: u64, meter: &mut Meter<'_>) -> Option<()> {
+        let order = self.order(&space.network, effort, meter)?;
+        let more = count_above(&space.network, &order, self.pool.floor(), meter).ok()?;
+        meter.visit(Stage::DynamicProgramming);
+        *self.count.as_mut()? += more;
+        Some(())
+    }
+
+    /// An order in which eliminating `network` takes no more than `effort`, and fits in memory.
+    fn order(&self, network: &Network, effort: u64, meter: &mut Meter<'_>) -> Option<Vec<usize>> {
+        if network.variable_count() == 0 {
+            return Some(Vec::new());
+        }
+        let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
+        let fits = sizes.fold(0, usize::saturating_add) <= meter.room() / (2 * size_of::<Weight>());
+        if !fits || !self.pipeline.uses(Technique::DynamicProgramming) {
+            return None;
+        }
+        affordable_order(&mut Planner::default(), network, effort, meter).map(<[usize]>::to_vec)
     }
 
     /// Offers the pool the best of `space`, unless it is too wide, and bounds what a stop left out.
@@ -247,20 +320,13 @@ impl Search {
         effort: u64,
         meter: &mut Meter<'_>,
     ) -> Option<Weight> {
-        let (network, mut planner) = (&space.network, Planner::default());
-        let order = if network.variable_count() == 0 {
-            &[]
-        } else {
-            let sizes = network.graph.factors().map(|factor| factor.size(network.domains()));
-            let entries = sizes.fold(0, usize::saturating_add);
-            let fits = entries <= meter.room() / (2 * size_of::<Weight>());
-            if !fits || !self.pipeline.uses(Technique::DynamicProgramming) {
-                return None;
-            }
-            affordable_order(&mut planner, network, effort, meter)?
-        };
+        if self.count.is_some() {
+            return None;
+        }
+        let network = &space.network;
+        let order = self.order(network, effort, meter)?;
         let (count, floor) = (self.pool.capacity(), self.pool.floor());
-        let Ok(mut descending) = Descending::new(network, order, count, floor, meter) else {
+        let Ok(mut descending) = Descending::new(network, &order, count, floor, meter) else {
             return Some(network.constant);
         };
         meter.visit(Stage::DynamicProgramming);
@@ -278,6 +344,9 @@ impl Search {
     /// Raises the floor with the best of a narrow subspace around the anchor: that of the states
     /// which cost least when they change alone.
     fn sample(&mut self, space: &Subspace, meter: &mut Meter<'_>) {
+        if self.count.is_some() {
+            return;
+        }
         let few = self.pool.capacity().saturating_mul(4).saturating_add(64);
         for mut count in [few.min(space.choices() / 2), space.choices() / 2] {
             let mut part = space.clone();

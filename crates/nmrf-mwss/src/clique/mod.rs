@@ -2,17 +2,19 @@
 //! searched a neighbourhood at a time.
 
 mod neighborhoods;
+mod ranking;
 mod tabu;
 
 use nmrf_core::{Bracket, Budget, Goal, Meter, Outcome, Weight, Weights};
 use nmrf_graph::{Graph, degeneracy_order};
 use nmrf_search::{Engine, Findings, Listener};
 
-use crate::answer::{bracket, goal_for, outcome, reporter, set_of};
+use crate::answer::{bracket, goal_for, outcome, run_aloud, set_of};
 use crate::engines::with_empty_set;
 use crate::greedy::positive;
 use crate::search::ExactSearch;
 use neighborhoods::by_neighborhoods;
+pub use ranking::{SetList, best_cliques};
 
 /// A heaviest clique, in ascending order. Vertices of negative weight are left out, and the clique
 /// is maximal among the others.
@@ -38,9 +40,9 @@ use neighborhoods::by_neighborhoods;
 pub fn clique(graph: &Graph, weights: &Weights, budget: &Budget) -> Outcome<Vec<usize>> {
     assert_eq!(weights.len(), graph.vertex_count(), "a weight for each vertex");
     let (fixed, meter) = (weights.fixed(), &mut budget.meter());
-    let report = reporter(weights, budget);
     let found = meter.in_units(weights.scale().resolution(), |meter| {
-        search_cliques_aloud(graph, fixed, goal_for(weights), meter, &report)
+        let search = CliqueSearch::new(graph, fixed, goal_for(weights), meter);
+        run_aloud(search, weights, graph.work(), meter)
     });
     let (bound, mut members) = (found.bound, set_of(found));
     extend(graph, &mut members, |vertex| fixed[vertex] >= 0);
@@ -67,19 +69,11 @@ pub(crate) fn search_cliques(
     goal: Goal,
     meter: &mut Meter<'_>,
 ) -> Bracket<Vec<usize>> {
-    meter.unrouted(|meter| search_cliques_aloud(graph, weights, goal, meter, &|_, _| {}))
-}
-
-fn search_cliques_aloud(
-    graph: &Graph,
-    weights: &[Weight],
-    goal: Goal,
-    meter: &mut Meter<'_>,
-    listener: &Listener<'_>,
-) -> Bracket<Vec<usize>> {
-    let (mut search, mut findings) = CliqueSearch::new(graph, weights, goal, meter);
-    search.advance(&mut findings, meter, listener);
-    bracket(goal, findings.bracket)
+    meter.unrouted(|meter| {
+        let (mut search, mut findings) = CliqueSearch::new(graph, weights, goal, meter);
+        search.advance(&mut findings, meter, &|_, _| {});
+        bracket(goal, findings.bracket)
+    })
 }
 
 /// The search for a heaviest clique, as an engine.

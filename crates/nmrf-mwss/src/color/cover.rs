@@ -31,17 +31,22 @@ const EDGE_BYTES: usize = 128;
 /// assert_eq!((cover.value(), cover.witness().len()), (3, 3));
 /// ```
 pub fn clique_cover(graph: &Graph, budget: &Budget) -> Partition {
-    cover_metered(graph, &mut budget.meter())
+    let budget = &budget.start();
+    cover_metered(graph, &mut budget.meter(), &super::reporter(budget))
 }
 
-pub(super) fn cover_metered(graph: &Graph, meter: &mut Meter<'_>) -> Partition {
+pub(super) fn cover_metered(
+    graph: &Graph,
+    meter: &mut Meter<'_>,
+    listener: &Listener<'_>,
+) -> Partition {
     let mut pieces = components(graph);
     pieces.sort_by_key(Vec::len);
     let brackets = vec![Bracket::bounded(-1); pieces.len()];
     let witnesses = pieces.iter().map(|_| Arc::new(Mutex::new(vec![0]))).collect();
     let mut parts = Parts::new(Pieces { graph, pieces, witnesses }, Total::Sum(0), brackets);
     let mut findings = Findings::new(Goal::exact(-1 - graph.vertex_count() as Weight), 0);
-    parts.advance(&mut findings, meter, &|_, _| {});
+    parts.advance(&mut findings, meter, listener);
 
     let mut witness = Vec::new();
     let Pieces { pieces, witnesses, .. } = parts.division();

@@ -45,10 +45,15 @@ pub use partition::Partition;
 /// Hertz and de Werra, "Using tabu search techniques for graph coloring". Brélaz, "New methods to
 /// color the vertices of a graph".
 pub fn color(graph: &Graph, budget: &Budget) -> Partition {
-    let report = |value: Option<Weight>, bound: Weight| {
+    let budget = &budget.start();
+    color_metered(graph, &mut budget.meter(), &reporter(budget))
+}
+
+/// Tells `budget` of numbers of classes, whose scores are their negatives.
+fn reporter(budget: &Budget) -> impl Fn(Option<Weight>, Weight) + Sync {
+    move |value, bound| {
         budget.report(Progress { value: value.map(|value| -value as f64), bound: -bound as f64 });
-    };
-    color_metered(graph, &mut budget.meter(), &report)
+    }
 }
 
 fn color_metered(graph: &Graph, meter: &mut Meter<'_>, listener: &Listener<'_>) -> Partition {

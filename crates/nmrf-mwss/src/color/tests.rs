@@ -85,9 +85,11 @@ fn a_hard_component_does_not_keep_a_larger_one_from_its_cover() {
     let (hard, easy) =
         (hard_to_color(), PerfectClass::Composite.sample(&mut Rng::with_seed(1), 150));
     let easy = easy.disjoint_union(&families::hole(5)).complement();
-    let alone = cover_metered(&easy, &mut Budget::default().meter());
+    let alone = cover_metered(&easy, &mut Budget::default().meter(), &|_, _| {});
     let graph = hard.complement().disjoint_union(&easy);
-    let both = Budget::default().meter().limited(1 << 26, |meter| cover_metered(&graph, meter));
+    let both = Budget::default()
+        .meter()
+        .limited(1 << 26, |meter| cover_metered(&graph, meter, &|_, _| {}));
     let mut labels = both.solution()[95..].to_vec();
     labels.sort_unstable();
     labels.dedup();

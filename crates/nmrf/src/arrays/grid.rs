@@ -133,7 +133,11 @@ impl<'a> Grid<'a> {
             _ => self.cut([0, 1, 2].map(|axis| self.shape[axis]), budget),
         };
         match cut {
-            Some(outcome) => Ok(self.no_worse_than_start(outcome, options)),
+            Some(outcome) => {
+                let outcome = self.no_worse_than_start(outcome, options);
+                budget.report_solution(&outcome);
+                Ok(outcome)
+            }
             None => Ok(crate::map(&self.to_model()?, &Evidence::new(), options, budget)),
         }
     }

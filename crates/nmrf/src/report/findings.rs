@@ -39,7 +39,7 @@ impl Findings {
         spent: Duration,
         budget: &Budget,
     ) -> Self {
-        let mut budget = budget.start();
+        let mut budget = budget.start().without_audience();
         if budget.is_exhausted() {
             let grace = spent.mul_f64(GRACE_SHARE).max(LEAST_GRACE);
             budget =

@@ -3,12 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Instant;
 
-use nmrf_core::{Budget, Evidence, Model, Number, Outcome, Route};
+use nmrf_core::{Budget, Evidence, Model, ModelError, Number, Outcome, Route, Selection};
 use nmrf_proof::Proof;
 
 use super::text::{WIDEST_NAME, field};
 use super::{Ending, Findings, Seconds, Top, statistics, summary};
-use crate::{Options, StableSetError};
+use crate::{Count, Options, StableSetError};
 
 /// States without names are shown in rows of this many, up to a screenful.
 const ROW: usize = 20;
@@ -33,6 +33,8 @@ pub struct MapReport<'a> {
     pub findings: Findings,
     /// The best assignments in order, if they were asked for.
     pub top: Option<Top>,
+    /// How many assignments are within a window, if that was asked for.
+    pub count: Option<Count>,
     /// Whether the text and the JSON include the statistics of the run, for the caller to set.
     pub shows_statistics: bool,
     /// The times, for the caller to set.
@@ -66,19 +68,58 @@ impl<'a> MapReport<'a> {
         (Self::concluded(model, evidence, outcome, began, budget), proof)
     }
 
-    /// Lists the `count` best assignments, and at least one, as [`ranking`](crate::ranking()) does.
+    /// Lists assignments as [`best_assignments`](crate::best_assignments) does.
     pub fn top(
         model: &'a Model,
         evidence: &'a Evidence,
-        count: usize,
+        selection: Selection,
         options: &Options,
         budget: &Budget,
     ) -> Self {
-        let budget = &budget.start();
-        let began = Instant::now();
-        let ranking = crate::ranking(model, evidence, options, budget);
-        let (outcome, mut top) = Top::new(ranking.top(count.max(1)));
-        let report = Self::concluded(model, evidence, outcome, began, budget);
+        let (budget, began) = (&budget.start(), Instant::now());
+        let top = crate::best_assignments(model, evidence, selection, options, budget);
+        Self::listed(model, evidence, top, began, budget)
+    }
+
+    /// Lists assignments as [`diverse`](crate::diverse) does.
+    ///
+    /// # Errors
+    /// As that gives them.
+    pub fn diverse(
+        model: &'a Model,
+        evidence: &'a Evidence,
+        count: usize,
+        distance: usize,
+        options: &Options,
+        budget: &Budget,
+    ) -> Result<Self, ModelError> {
+        let (budget, began) = (&budget.start(), Instant::now());
+        let top = crate::diverse(model, evidence, count, distance, options, budget)?;
+        Ok(Self::listed(model, evidence, top, began, budget))
+    }
+
+    /// Counts assignments as [`count_within`](crate::count_within) does.
+    pub fn counted(
+        model: &'a Model,
+        evidence: &'a Evidence,
+        window: f64,
+        options: &Options,
+        budget: &Budget,
+    ) -> Self {
+        let (budget, began) = (&budget.start(), Instant::now());
+        let count = crate::count_within(model, evidence, window, options, budget);
+        let report = Self::concluded(model, evidence, count.best.clone(), began, budget);
+        Self { count: Some(count), ..report }
+    }
+
+    fn listed(
+        model: &'a Model,
+        evidence: &'a Evidence,
+        mut top: Top,
+        began: Instant,
+        budget: &Budget,
+    ) -> Self {
+        let report = Self::concluded(model, evidence, top.best.clone(), began, budget);
         if let (Some(score), Some(log)) = (report.outcome.value(), report.findings.log_posterior) {
             top.condition(score.to_f64() - log);
         }
@@ -106,7 +147,8 @@ impl<'a> MapReport<'a> {
     /// infinite bound. If `is_ranking`, it has an empty list of the best.
     pub fn unanswered(model: &'a Model, evidence: &'a Evidence, is_ranking: bool) -> Self {
         let outcome = Outcome::new(None, Some(Number::Real(f64::INFINITY)), 0.0, Route::default());
-        Self { top: is_ranking.then(Top::default), ..Self::bare(model, evidence, outcome) }
+        let top = is_ranking.then(|| Top::new(outcome.clone(), Vec::new(), false));
+        Self { top, ..Self::bare(model, evidence, outcome) }
     }
 
     /// The report of an `outcome` from any solver, without findings.
@@ -119,6 +161,7 @@ impl<'a> MapReport<'a> {
             ending: Ending::Stopped,
             findings,
             top: None,
+            count: None,
             shows_statistics: false,
             seconds: None,
         }
@@ -212,6 +255,10 @@ impl Display for MapReport<'_> {
         }
         summary::write_outcome_status(f, &self.outcome, self.ending)?;
         summary::write_worth(f, self.model, self.evidence, &self.outcome)?;
+        if let Some(Count { value, is_exact, .. }) = &self.count {
+            let doubt = if *is_exact { "" } else { " so far: the count is not proved complete" };
+            field(f, "Count", format_args!("{value}{doubt}"))?;
+        }
         self.findings.write(f, self.model, self.evidence)?;
         summary::write_effort(f, Some(self.model.objective()), &self.outcome)?;
         summary::write_times(f, self.seconds, "solving")?;
@@ -245,6 +292,14 @@ mod json {
             self.findings.add_to(&mut object)?;
             if let Some(top) = &self.top {
                 top.add_to(&mut object, objective)?;
+            }
+            if let Some(count) = &self.count {
+                // Many readers of JSON round a larger number.
+                match u64::try_from(&count.value) {
+                    Ok(value) if value <= 1 << 53 => object.serialize_entry("count", &value)?,
+                    _ => object.serialize_entry("count", &count.value.to_string())?,
+                }
+                object.serialize_entry("exhaustive", &count.is_exact)?;
             }
             if self.shows_statistics {
                 object.statistics(self.outcome.statistics(), objective)?;

@@ -11,15 +11,25 @@ use crate::ranking::{self, Ranking};
 /// A person is shown no more of one difference than this.
 const MOST_CHANGES: usize = 40;
 
-/// The list of [`MapReport::top`](super::MapReport::top).
-#[derive(Clone, Debug, Default)]
+/// Assignments in order, from [`best_assignments`](crate::best_assignments) or [`diverse`](crate::diverse).
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Top {
+    /// The first rank in full or, if there is none, the outcome of the search for one.
+    pub best: Outcome<Vec<usize>>,
     /// The best first.
     pub ranks: Vec<Rank>,
-    /// Whether it is proved that there are no other solutions.
+    /// Whether it is proved that there is no other solution of the kind that was asked for.
     pub is_exhaustive: bool,
-    first: Vec<usize>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Best,
+    /// Within this window of scores.
+    Near(f64),
+    Apart,
 }
 
 /// One assignment of a [`Top`].
@@ -34,23 +44,47 @@ pub struct Rank {
 }
 
 impl Top {
-    /// The outcome of the first rank or else of the search for one, and the list.
-    pub(super) fn new(mut ranking: Ranking<'_>) -> (Outcome<Vec<usize>>, Self) {
-        let best = ranking.next();
-        let first = best.as_ref().and_then(Outcome::solution).cloned().unwrap_or_default();
-        let offset = ranking::difference(&first, ranking.reference());
+    /// The list of `best`, if it has a solution, and then of `others`, which are changes to that.
+    pub(crate) fn new(
+        best: Outcome<Vec<usize>>,
+        others: Vec<Outcome<Vec<Change>>>,
+        is_exhaustive: bool,
+    ) -> Self {
+        let mut ranks = Vec::with_capacity(1 + others.len());
+        if best.solution().is_some() {
+            ranks.push(Rank::new(best.clone().map(|_| Vec::new())));
+        }
         let widen = |(variable, state): Change| (variable as usize, state as usize);
-        let mut ranks =
-            Vec::from_iter(best.clone().map(|best| Rank::new(best.map(|_| Vec::new()))));
-        while let Some(ranked) = ranking.next_changes() {
-            let changes =
-                |changes| ranking::composed(&first, &offset, changes).into_iter().map(widen);
-            ranks.push(Rank::new(ranked.map(|near| changes(near).collect())));
+        for other in others {
+            ranks.push(Rank::new(other.map(|changes| changes.into_iter().map(widen).collect())));
+        }
+        Self { best, ranks, is_exhaustive, kind: Kind::Best }
+    }
+
+    pub(crate) fn of_ranking(mut ranking: Ranking<'_>) -> Self {
+        let best = ranking.next();
+        let mut others = Vec::new();
+        if let Some(first) = best.as_ref().and_then(Outcome::solution) {
+            let offset = ranking::difference(first, ranking.reference());
+            while let Some(ranked) = ranking.next_changes() {
+                others.push(ranked.map(|changes| ranking::composed(first, &offset, changes)));
+            }
         }
         let rest = ranking.rest();
         let is_exhaustive = rest.is_some_and(|rest| rest.status() == Status::Infeasible);
-        let outcome = best.or_else(|| rest.cloned()).expect("at least one was asked for");
-        (outcome, Self { ranks, is_exhaustive, first })
+        Self::new(
+            best.or_else(|| rest.cloned()).expect("at least one was asked for"),
+            others,
+            is_exhaustive,
+        )
+    }
+
+    pub(crate) fn within(self, window: f64) -> Self {
+        Self { kind: Kind::Near(window), ..self }
+    }
+
+    pub(crate) fn apart(self) -> Self {
+        Self { kind: Kind::Apart, ..self }
     }
 
     /// Sets the posteriors from the log of the evidence's probability.
@@ -62,7 +96,7 @@ impl Top {
 
     /// The state of every variable in `rank`, which must be one of this list.
     pub fn assignment(&self, rank: &Rank) -> Vec<usize> {
-        let mut assignment = self.first.clone();
+        let mut assignment = self.best.solution().cloned().unwrap_or_default();
         for &(variable, state) in rank.changes() {
             assignment[variable] = state;
         }
@@ -95,8 +129,18 @@ impl Top {
                 "? Stopped before proving this rank. An assignment that is not listed may reach {}.",
                 text::value(objective, bound)
             ),
-            None if self.is_exhaustive => writeln!(f, "There are no other solutions."),
-            None => Ok(()),
+            None => match (self.kind, self.is_exhaustive) {
+                (Kind::Best, true) => writeln!(f, "There are no other solutions."),
+                (Kind::Apart, true) => {
+                    writeln!(f, "No other solution is so far from all of these.")
+                }
+                (Kind::Near(window), is_all) => {
+                    let window = window / objective.scale();
+                    let verdict = if is_all { "are no" } else { "may be" };
+                    writeln!(f, "There {verdict} other solutions within {window} of the best.")
+                }
+                (Kind::Best | Kind::Apart, false) => Ok(()),
+            },
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use nmrf_core::{Objective, Outcome};
+use nmrf_core::{Objective, Outcome, Status};
+use nmrf_mwss::SetList;
 
 use super::text::{self, field};
 use super::{Ending, Seconds, statistics, summary};
@@ -18,6 +19,8 @@ pub struct VertexSetReport {
     /// Whether it is proved that no heaviest set has more vertices, for the caller to set if that
     /// was asked for.
     pub has_most_vertices: Option<bool>,
+    /// The heaviest sets in order, in the user's numbering, if they were asked for.
+    pub list: Option<SetList>,
     /// Whether the text and the JSON include the statistics of the run, for the caller to set.
     pub shows_statistics: bool,
     /// The times, for the caller to set.
@@ -32,9 +35,17 @@ impl VertexSetReport {
             outcome,
             ending: Ending::Stopped,
             has_most_vertices: None,
+            list: None,
             shows_statistics: false,
             seconds: None,
         }
+    }
+
+    /// The report of `list`, which is not empty, likewise.
+    pub fn of_list(mut list: SetList, first_vertex: usize) -> Self {
+        let renumbered = list.sets.into_iter().map(|set| Self::new(set, first_vertex).outcome);
+        list.sets = renumbered.collect();
+        Self { list: Some(list.clone()), ..Self::new(list.sets.swap_remove(0), 0) }
     }
 
     /// The set, which is empty if none was found.
@@ -58,6 +69,9 @@ impl Display for VertexSetReport {
         }
         summary::write_effort(f, None, &self.outcome)?;
         summary::write_times(f, self.seconds, "solving")?;
+        if let Some(list) = &self.list {
+            write_list(f, list)?;
+        }
         if self.shows_statistics {
             statistics::write(f, self.outcome.statistics(), Objective::default())?;
         }
@@ -65,12 +79,41 @@ impl Display for VertexSetReport {
     }
 }
 
+fn write_list(f: &mut Formatter<'_>, list: &SetList) -> fmt::Result {
+    let mut rows = vec![Vec::from(["Rank", "Weight", "Vertices"].map(String::from))];
+    for (rank, set) in (1..).zip(&list.sets) {
+        let (Some(vertices), Some(weight)) = (set.solution(), set.value()) else { continue };
+        let doubt = if set.status() == Status::Optimal { "" } else { "?" };
+        rows.push(vec![format!("{rank}{doubt}"), text::number(weight), text::vertices(vertices)]);
+    }
+    writeln!(f)?;
+    text::write_columns(f, &rows)?;
+    if list.sets.iter().any(|set| set.status() != Status::Optimal) {
+        writeln!(f, "? Stopped before proving this rank.")
+    } else if list.is_exhaustive {
+        writeln!(f, "There are no others.")
+    } else {
+        writeln!(f, "There may be others.")
+    }
+}
+
 #[cfg(feature = "serde")]
 mod json {
-    use nmrf_core::Objective;
+    use nmrf_core::{Objective, Outcome};
     use serde::ser::{Serialize, SerializeMap, Serializer};
 
-    use crate::report::json::Fields;
+    use crate::report::json::{Array, Fields};
+
+    struct Set<'a>(&'a Outcome<Vec<usize>>);
+
+    impl Serialize for Set<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut object = serializer.serialize_map(None)?;
+            object.enclosure(self.0, Objective::default())?;
+            object.serialize_entry("vertices", &self.0.solution())?;
+            object.end()
+        }
+    }
 
     impl Serialize for super::VertexSetReport {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -79,6 +122,10 @@ mod json {
             object.route(&self.outcome)?;
             object.serialize_entry("vertices", self.vertices())?;
             object.optional("most_vertices", self.has_most_vertices)?;
+            if let Some(list) = &self.list {
+                object.serialize_entry("solutions", &Array(list.sets.iter().map(Set)))?;
+                object.serialize_entry("exhaustive", &list.is_exhaustive)?;
+            }
             if self.shows_statistics {
                 object.statistics(self.outcome.statistics(), Objective::default())?;
             }

@@ -212,6 +212,7 @@ impl Solver {
         if let Some(solution) = outcome.solution().filter(|_| !is_warm) {
             self.last = Some(solution.clone());
         }
+        budget.report_solution(&outcome);
         outcome
     }
 

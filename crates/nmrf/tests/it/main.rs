@@ -1,10 +1,12 @@
 //! The whole pipeline, through the facade.
 
+mod control;
 mod effort;
 mod enumeration;
 mod faults;
 mod fuzz;
 mod growth;
+mod lists;
 mod marginals;
 mod methods;
 mod proofs;

@@ -84,7 +84,14 @@ fn calls_on_models() {
         let mut watch = Watch::new(name, size, &mut faults);
         let hurried = nmrf::map(model, evidence, options, &Budget::default().with_tick_limit(0));
         watch.run("map", |budget| MapReport::best(model, evidence, options, budget));
-        watch.run("top", |budget| MapReport::top(model, evidence, 1000, options, budget));
+        watch.run("top", |budget| {
+            MapReport::top(model, evidence, nmrf::Selection::top(1000), options, budget)
+        });
+        let near = nmrf::Selection::within(9.0).with_most(1000);
+        watch
+            .run("window", |budget| nmrf::best_assignments(model, evidence, near, options, budget));
+        watch.run("count", |budget| nmrf::count_within(model, evidence, 9.0, options, budget));
+        watch.run("diverse", |budget| nmrf::diverse(model, evidence, 2, 3, options, budget));
         watch.run("proof", |budget| {
             let (_, proof) = nmrf::map_with_proof(model, evidence, options, budget);
             nmrf::proof::check(model, evidence, &proof.to_bytes()[..], budget)

@@ -82,7 +82,9 @@ fn reports() {
     let evidence = &evidence;
     _ = starts_once(|budget| MapReport::best(model, evidence, options, budget));
     _ = starts_once(|budget| MapReport::with_proof(model, evidence, options, budget));
-    _ = starts_once(|budget| MapReport::top(model, evidence, 20, options, budget));
+    _ = starts_once(|budget| {
+        MapReport::top(model, evidence, nmrf::Selection::top(20), options, budget)
+    });
     _ = starts_once(|budget| {
         MapReport::by_stable_set(model, evidence, &Default::default(), budget)
     });

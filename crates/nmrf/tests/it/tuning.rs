@@ -168,7 +168,7 @@ fn the_other_questions_are_answered_under_any_tuning() {
         require_optimum(&model, &evidence, best, &solver.solve(&budget), seed);
 
         // A large table would make a graph of millions of edges.
-        if model.graph().stored_entries() < 500 {
+        if model.graph().factors().all(|factor| factor.size(model.domains()) < 200) {
             let compiled = nmrf::map_by_stable_set(&model, &evidence, &Default::default(), &budget);
             require_optimum(&model, &evidence, best, &compiled.unwrap(), seed);
         }

@@ -6,6 +6,7 @@ mod map;
 mod marginals;
 mod methods;
 mod pictures;
+mod python;
 mod queries;
 
 use nmrf::{Number, Outcome};
@@ -51,6 +52,7 @@ pub const SUITES: &[Suite] = &[
         .beside(&["networkx"], 0.0),
     Suite::new("cliques", "graphs", graphs::maximal_cliques, "counting maximal cliques, dense and sparse")
         .beside(&["igraph"], 0.0),
+    Suite::new("python", "python", python::package, "the Python package, from its users' objects to the answer"),
     Suite::new("scaling", "scaling", scaling::run, "time and memory of each command and entry point at three sizes")
         .within(20),
 ];

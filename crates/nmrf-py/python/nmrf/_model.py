@@ -1,0 +1,250 @@
+"""Models, and the questions that they answer."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native
+from ._assignments import Assignments, Conflict, Count, Evidence, MapResult, concluded
+from ._building import Factors
+from ._control import Control, Limits, keywords
+from ._proof import Proof
+from ._questions import Compiled, Explanation, Marginals
+from ._result import describe
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Observed = Mapping[Any, Any]
+
+
+class Model(Factors):
+    """A discrete graphical model: variables, and factors on them.
+
+    Names may be any hashable objects. If the first table is of costs, a value is a total cost.
+    Otherwise it is the natural log of the product of all factors, in which a cost `c` is `exp(-c)`.
+
+    `evidence` is a dict of variables and their states, or a row of a pandas frame. `start` is an
+    assignment that no answer will be worse than: a dict, an array of state indices, or a result.
+    """
+
+    @property
+    def sense(self) -> Literal["min", "max"]:
+        """Whether a smaller or a larger value is better."""
+        return self._native.sense()
+
+    @property
+    def is_bayesian_network(self) -> bool:
+        """Whether each variable is the last of one table of conditional probabilities, with no cycle."""
+        return self._native.is_bayesian_network()
+
+    def value(self, assignment: Any) -> float:
+        """The value of a dict of names, an array of state indices or a result. It is infinite if that is forbidden."""
+        return self._native.value(self._states(assignment))
+
+    def map(
+        self,
+        evidence: Observed | None = None,
+        *,
+        start: Any = None,
+        proof: bool = False,
+        method: str = "auto",
+        without: Iterable[str] = (),
+        **control: Unpack[Control],
+    ) -> MapResult:
+        """The best assignment that agrees with `evidence`, with a bound.
+
+        `proof` adds a `Proof`. `method` chooses one of the papers' methods in place of the exact
+        solver: "lp", "sdp", "mplp", "cd2mp" or "smooth". `without` names techniques to switch off.
+
+        >>> orchard = nmrf.read("testdata/orchard.bif")
+        >>> result = orchard.map({"Leaves": "falling", "Fruit": "blemished"})
+        >>> result.status, result.assignment["Scab"], round(result.posterior, 3)
+        ('optimal', 'present', 0.336)
+        """
+        names, observations = self._names, self._names.observations(evidence)
+        # The solver has a copy, so that a callback or another thread may change the model.
+        native, states = self._native.copy(), None if start is None else self._states(start)
+        given = keywords(control, partial(MapResult, names))
+        found, text = native.map(observations, states, bool(proof), method, list(without), given)
+        result = concluded(names, found)
+        if observations:
+            result._evidence = Evidence(native, observations, result)
+        if text is not None:
+            result.proof = Proof(text, names.assignment(observations))
+        return result
+
+    def top(
+        self,
+        count: int,
+        evidence: Observed | None = None,
+        *,
+        distance: int = 1,
+        start: Any = None,
+        **limits: Unpack[Limits],
+    ) -> Assignments:
+        """The `count` best assignments. With a `distance`, each is the best that differs from all
+        before it in so many variables.
+
+        >>> orchard = nmrf.read("testdata/orchard.bif")
+        >>> [rank.assignment["Season"] for rank in orchard.top(3, {"Leaves": "falling", "Fruit": "blemished"})]
+        ['spring', 'summer', 'spring']
+        """
+        return self._list(evidence, start, count, None, distance, limits)
+
+    def within(
+        self,
+        window: float,
+        evidence: Observed | None = None,
+        *,
+        most: int | None = None,
+        start: Any = None,
+        **limits: Unpack[Limits],
+    ) -> Assignments:
+        """All assignments whose value is within `window` of the best: up to `most`, or else a million.
+
+        >>> nmrf.from_qubo([[-1, 2], [0, -1]]).within(0).values
+        [-1, -1]
+        """
+        return self._list(evidence, start, most, window, 1, limits)
+
+    def count(self, window: float = 0, evidence: Observed | None = None, **limits: Unpack[Limits]) -> Count:
+        """How many assignments are within `window` of the best. They are not listed if the model is narrow.
+
+        >>> ring = {(spin, (spin + 1) % 101): 1 for spin in range(101)}
+        >>> nmrf.from_ising(None, ring).count()
+        Count(status='optimal', value=-99, count=202, is_exact=True)
+        """
+        found = self._native.copy().count(self._names.observations(evidence), window, keywords(limits))
+        return Count(self._names, *found)
+
+    def conflict(self, evidence: Observed | None = None, **limits: Unpack[Limits]) -> Conflict | None:
+        """Observations that are impossible together, or `None` unless `evidence` is proved impossible.
+
+        >>> orchard = nmrf.read("testdata/orchard.bif")
+        >>> orchard.conflict({"Season": "spring", "Rainfall": "high", "Soil": "dry"}).observations
+        {'Rainfall': 'high', 'Soil': 'dry'}
+        """
+        found = self._native.copy().conflict(self._names.observations(evidence), keywords(limits))
+        return None if found is None else Conflict(self._names.assignment(found[0]), found[1], found[2])
+
+    def marginals(
+        self,
+        variables: Iterable[Hashable] | None = None,
+        evidence: Observed | None = None,
+        *,
+        method: str = "auto",
+        epsilon: float | None = None,
+        damping: float | None = None,
+        schedule: str | None = None,
+        tolerance: float | None = None,
+        sweeps: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Marginals:
+        """The distribution of each of `variables`, or of all, and log Z.
+
+        `method` is "exact", "bp" or "bethe". By default it is exact if that fits the limits, and
+        otherwise belief propagation. `epsilon` is for "bethe", and the others for propagation.
+
+        >>> orchard = nmrf.read("testdata/orchard.bif")
+        >>> found = orchard.marginals(["Scab"], evidence={"Fruit": "blemished"})
+        >>> found.status, round(sum(found["Scab"].values()), 9)
+        ('exact', 1.0)
+        """
+        if isinstance(variables, Mapping):
+            raise TypeError("expected a list of variables; give observations as `evidence=`")
+        chosen = range(self._names.count) if variables is None else self._names.scope(variables)
+        request = {
+            "method": method,
+            "epsilon": epsilon,
+            "damping": damping,
+            "schedule": schedule,
+            "tolerance": tolerance,
+            "sweeps": sweeps,
+        }
+        native = self._native.copy()
+        found = native.marginals(self._names.observations(evidence), request, keywords(limits))
+        return Marginals(self._names, native.domains(), chosen, found)
+
+    def explain(self, evidence: Observed | None = None, **limits: Unpack[Limits]) -> Explanation:
+        """Why the model is tractable, or what is in the way. It draws itself in a notebook."""
+        return Explanation(*self._native.copy().explain(self._names.observations(evidence), keywords(limits)))
+
+    def compile(self, evidence: Observed | None = None, *, raw: bool = False, **limits: Unpack[Limits]) -> Compiled:
+        """The NMRF: a graph whose heaviest stable set is the best assignment. If `raw`, it has a vertex for each entry.
+
+        >>> orchard = nmrf.read("testdata/orchard.bif")
+        >>> compiled = orchard.compile()
+        >>> compiled.decode(nmrf.max_weight_stable_set(compiled.graph).nodes) == orchard.map().assignment
+        True
+        """
+        found = self._native.copy().compile(self._names.observations(evidence), raw, keywords(limits))
+        return Compiled(self._names, found)
+
+    def read_evidence(self, path: str | PathLike[str]) -> list[dict[Any, Any]]:
+        """The samples of a UAI evidence file."""
+        return [self._names.assignment(sample) for sample in self._native.copy().read_evidence(path)]
+
+    def write(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """Writes the model in `format`, or that of the extension. What the format cannot hold gives a warning."""
+        for change in self._native.copy().write(path, format):
+            warnings.warn(change, stacklevel=2)
+
+    def copy(self) -> Model:
+        """A model that changes apart from this one."""
+        other = Model()
+        other._native, other._names = self._native.copy(), self._names.copy()
+        return other
+
+    __copy__ = copy
+
+    def __repr__(self) -> str:
+        return describe(self, variables=self._names.count, factors=self.factor_count, sense=self.sense)
+
+    def _states(self, assignment: Any) -> Any:
+        if isinstance(assignment, MapResult):
+            if assignment.states is None:
+                raise ValueError("the result has no assignment")
+            assignment = assignment.states
+        return self._names.all_states(assignment)
+
+    def _list(
+        self,
+        evidence: Observed | None,
+        start: Any,
+        most: int | None,
+        window: float | None,
+        distance: int,
+        limits: Limits,
+    ) -> Assignments:
+        native, observations = self._native.copy(), self._names.observations(evidence)
+        states = None if start is None else self._states(start)
+        listed = Assignments(self._names, native.best(observations, states, most, window, distance, keywords(limits)))
+        if observations:
+            listed.best._evidence = Evidence(native, observations, listed.best)
+        return listed
+
+
+def read(
+    path: str | PathLike[str], format: str | None = None, *, table_order: str | None = None, **limits: Unpack[Limits]
+) -> Model:
+    """Reads a .uai, .LG, .bif, .xmlbif, .wcsp, .cfn, .wcnf, .cnf or .qpbo file, which may be compressed.
+
+    `table_order` is "pgmpy" or "pyagrum" for a UAI file that one of those wrote.
+    """
+    return wrap(_native.read_model(path, format, table_order, keywords(limits)))
+
+
+def wrap(native: _native.Model) -> Model:
+    model = Model()
+    model._native, names = native, model._names
+    names.count = len(native.domains())
+    for variable, name, states in native.names():
+        names.named[variable], names.index[name] = name, variable
+        if states is not None:
+            names.states[variable] = tuple(states)
+    return model

@@ -1,0 +1,151 @@
+//! Graphs, the weights of their vertices, and their files.
+
+mod sets;
+mod structure;
+
+use std::path::PathBuf;
+
+use nmrf::io::{GraphFormat, VERTEX_LIMIT};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+
+use crate::answer::Value;
+use crate::control::{Control, Takes};
+use crate::convert::{Indices, indices, pack, unpack};
+use crate::errors::{ensure_memory, file_error, value_error};
+
+/// What building a graph takes for each edge, or vertex.
+const EDGE_BYTES: usize = 16;
+
+#[pyclass(frozen, module = "nmrf._native")]
+pub struct Graph(pub nmrf::graph::Graph);
+
+#[pyclass(frozen, module = "nmrf._native")]
+pub struct Weights(pub nmrf::Weights);
+
+/// Each graph of a file, with its weights and the number of its first vertex.
+#[pyfunction]
+pub fn read_graphs(
+    path: PathBuf,
+    format: Option<&str>,
+    keywords: &Bound<'_, PyDict>,
+) -> PyResult<Vec<(Graph, Weights, usize)>> {
+    let format = format.map(str::parse).transpose().map_err(value_error)?;
+    let read = Control::new(keywords, Takes::Limits, None)?.run_once(|budget| {
+        let mut graphs = Vec::new();
+        for input in nmrf::io::read_graphs(path, format)?.with_budget(budget) {
+            let input = input?;
+            graphs.push((Graph(input.graph), Weights(input.weights), input.first_vertex));
+        }
+        Ok(graphs)
+    })?;
+    read.map_err(file_error)
+}
+
+impl Graph {
+    fn bytes(&self) -> usize {
+        (self.0.vertex_count() + self.0.edge_count()) * size_of::<usize>()
+    }
+}
+
+#[pymethods]
+impl Graph {
+    #[new]
+    fn new(pickle: &[u8]) -> PyResult<Self> {
+        unpack(pickle).map(Self)
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>,)> {
+        Ok((PyBytes::new(py, &pack(&self.0)?),))
+    }
+
+    #[staticmethod]
+    fn from_edges(
+        py: Python<'_>,
+        order: usize,
+        tails: PyReadonlyArray1<'_, usize>,
+        heads: PyReadonlyArray1<'_, usize>,
+    ) -> PyResult<Self> {
+        if order > VERTEX_LIMIT {
+            return Err(value_error(format!("too many vertices: the limit is {VERTEX_LIMIT}")));
+        }
+        let (tails, heads) = (tails.as_slice()?, heads.as_slice()?);
+        ensure_memory((order + tails.len()) * EDGE_BYTES)?;
+        let edges = tails.iter().copied().zip(heads.iter().copied());
+        py.detach(|| nmrf::graph::Graph::try_from_edges(order, edges))
+            .map(Self)
+            .map_err(value_error)
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.0.vertex_count()
+    }
+
+    fn edge_count(&self) -> usize {
+        self.0.edge_count()
+    }
+
+    /// The two ends of each edge in turn.
+    fn edges(&self, py: Python<'_>) -> Indices {
+        indices(py, self.0.edges().flat_map(<[usize; 2]>::from).collect())
+    }
+
+    fn complement(&self, py: Python<'_>) -> PyResult<Self> {
+        ensure_memory(self.0.non_edge_count().saturating_mul(EDGE_BYTES))?;
+        Ok(Self(py.detach(|| self.0.complement())))
+    }
+
+    fn line_graph(&self, py: Python<'_>) -> PyResult<Self> {
+        ensure_memory(self.0.line_edge_count().saturating_mul(EDGE_BYTES))?;
+        Ok(Self(py.detach(|| self.0.line_graph())))
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        weights: &Weights,
+        path: PathBuf,
+        format: Option<&str>,
+    ) -> PyResult<()> {
+        let format = match format {
+            Some(word) => word.parse().map_err(value_error)?,
+            None => GraphFormat::from_path(&path).ok_or_else(|| {
+                value_error(format!(
+                    "{}: the name gives no graph format; choose one with `format`",
+                    path.display()
+                ))
+            })?,
+        };
+        let write = |file: &mut dyn std::io::Write| {
+            nmrf::io::write_graph(file, format, &self.0, &weights.0)
+        };
+        py.detach(|| nmrf::io::write_atomically(path, write)).map_err(file_error)
+    }
+}
+
+#[pymethods]
+impl Weights {
+    #[new]
+    fn new(pickle: &[u8]) -> PyResult<Self> {
+        unpack(pickle).map(Self)
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>,)> {
+        Ok((PyBytes::new(py, &pack(&self.0)?),))
+    }
+
+    #[staticmethod]
+    fn from_integers(numbers: PyReadonlyArray1<'_, i64>) -> PyResult<Self> {
+        nmrf::Weights::from_integers(numbers.as_slice()?.to_vec()).map(Self).map_err(value_error)
+    }
+
+    #[staticmethod]
+    fn from_reals(numbers: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
+        nmrf::Weights::from_reals(numbers.as_slice()?.to_vec()).map(Self).map_err(value_error)
+    }
+
+    fn numbers(&self) -> Vec<Value> {
+        (0..self.0.len()).map(|vertex| self.0.get(vertex).into()).collect()
+    }
+}

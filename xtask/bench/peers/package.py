@@ -1,0 +1,111 @@
+"""Times the Python package for `cargo xtask bench python`, from Python objects to the answer.
+
+    package.py MODEL...
+
+It prints a line of JSON for each job: its name, our seconds, the peer, and the peer's seconds.
+Answers that disagree end it with an error.
+"""
+
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import maxflow
+import networkx
+import numpy as np
+import pytoulbar2
+from scipy import ndimage
+
+import nmrf
+
+WINDOW = 0.03
+
+
+def timed(call: Callable[[], Any], repeats: int = 5) -> tuple[Any, float]:
+    """The result, and the median of the elapsed times."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = call()
+        times.append(time.perf_counter() - began)
+    return result, statistics.median(times)
+
+
+def report(job: str, ours: float, peer: str = "-", theirs: float | None = None) -> None:
+    print(json.dumps([job, ours, peer, theirs]), flush=True)
+
+
+def image(side: int, weight: float) -> None:
+    rng = np.random.default_rng(1)
+    blobs = ndimage.gaussian_filter(rng.normal(size=(side, side)), 12) > 0
+    pixels = blobs + rng.normal(0, 0.6, blobs.shape)
+    dark, light = pixels**2, (pixels - 1) ** 2
+    unary = np.stack([dark, light], axis=-1)
+
+    def cut() -> float:
+        graph = maxflow.Graph[float](side * side, 2 * side * side)
+        nodes = graph.add_grid_nodes((side, side))
+        graph.add_grid_edges(nodes, weight, structure=np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0]]), symmetric=True)
+        graph.add_grid_tedges(nodes, light, dark)
+        cost: float = graph.maxflow()
+        graph.get_grid_segments(nodes)
+        return cost
+
+    value, ours = timed(lambda: nmrf.grid(unary, weight, threads=1).value)
+    cost, theirs = timed(cut)
+    assert math.isclose(value, cost, rel_tol=1e-8), (value, cost)
+    report(f"Binary image of {side} x {side}, weight {weight}", ours, "PyMaxflow", theirs)
+
+
+def conversion(nodes: int, edges: int) -> None:
+    graph = networkx.gnm_random_graph(nodes, edges, seed=1)
+    ours, theirs = timed(lambda: nmrf.Graph(graph), 3)[1], timed(graph.copy, 3)[1]
+    report(f"Converting a graph of {edges:,} edges", ours, "networkx's `copy`", theirs)
+
+
+def evidence(name: str, network: nmrf.Model) -> None:
+    """Each case observes five variables in random states."""
+    rng, cases = np.random.default_rng(1), list[dict[Any, Any]]()
+    for _ in range(1000):
+        variables = [network.variables[at] for at in rng.permutation(len(network.variables))[:5]]
+        cases.append({own: network.states(own)[rng.integers(len(network.states(own)))] for own in variables})
+    seconds = timed(lambda: [network.map(case, threads=1).assignment for case in cases])[1]
+    report(f"`{name}`: 1,000 calls with evidence", seconds)
+
+
+def window(path: Path) -> None:
+    """Both read the file. toulbar2 is given the optimum."""
+    listed, ours = timed(lambda: nmrf.read(path).within(WINDOW, threads=1))
+    network = pytoulbar2.CFN()
+
+    def count() -> int:
+        network.Read(str(path))
+        # Its upper bound is strict.
+        network.SetUB(listed.values[0] + WINDOW + 10**-network.Option.decimalPoint)
+        network.Solve(allSolutions=10**6)
+        return len(network.GetSolutions())
+
+    found, theirs = timed(count, 1)
+    assert found == len(listed), (found, len(listed))
+    report(f"`{path.name}`: the {len(listed):,} assignments within {WINDOW}", ours, "toulbar2", theirs)
+
+
+def main(paths: list[Path]) -> None:
+    for weight in (0.15, 0.6):
+        image(1024, weight)
+    conversion(100_000, 1_000_000)
+    for path in paths:
+        model = nmrf.read(path)
+        if model.is_bayesian_network:
+            evidence(path.name, model)
+        elif model.sense == "min":
+            window(path)
+
+
+if __name__ == "__main__":
+    main([Path(word) for word in sys.argv[1:]])
