@@ -17,11 +17,10 @@ from typing import Any
 
 import maxflow
 import networkx
+import nmrf
 import numpy as np
 import pytoulbar2
 from scipy import ndimage
-
-import nmrf
 
 WINDOW = 0.03
 
@@ -72,8 +71,8 @@ def evidence(name: str, network: nmrf.Model) -> None:
     """Each case observes five variables in random states."""
     rng, cases = np.random.default_rng(1), list[dict[Any, Any]]()
     for _ in range(1000):
-        variables = [network.variables[at] for at in rng.permutation(len(network.variables))[:5]]
-        cases.append({own: network.states(own)[rng.integers(len(network.states(own)))] for own in variables})
+        variables = [network.variables[at] for at in rng.permutation(len(network.variables))[:5].tolist()]
+        cases.append({own: network.states(own)[int(rng.integers(len(network.states(own))))] for own in variables})
     seconds = timed(lambda: [network.map(case, threads=1).assignment for case in cases])[1]
     report(f"`{name}`: 1,000 calls with evidence", seconds)
 
