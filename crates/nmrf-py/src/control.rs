@@ -102,23 +102,48 @@ impl<'py> Control<'py> {
         bytes: usize,
         mut job: impl FnMut(&Budget) -> T + Send,
     ) -> PyResult<T> {
-        ensure_memory(bytes.saturating_mul(COPIES))?;
-        if bytes <= SMALL_INPUT && !self.watch.has_listener() {
-            let cut = Interrupt::default();
-            let quick =
-                self.budget.clone().with_interrupt(cut.clone()).with_tick_limit(QUICK_TICKS);
-            let answer = self.py().detach(|| guarded(|| job(&quick)))?;
-            if !cut.is_triggered() {
-                return Ok(answer);
-            }
+        match self.try_quickly(bytes, &mut job)? {
+            Some(answer) => Ok(answer),
+            None => self.run_once(job),
         }
-        self.run_once(job)
     }
 
     /// The same for a job that cannot be repeated.
     pub fn run_once<T: Send>(&self, job: impl FnOnce(&Budget) -> T + Send) -> PyResult<T> {
-        let budget = self.budget.clone().with_threads(self.threads.unwrap_or_else(cores));
-        self.watch.run(budget, |budget| guarded(|| job(budget)))?
+        self.watch.run(self.full_budget(), |budget| guarded(|| job(budget)))?
+    }
+
+    /// Like [`run`](Self::run), for a job that owns its input, so that Ctrl-C need not wait for it.
+    pub fn run_owned<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        mut job: impl FnMut(&Budget) -> T + Send + 'static,
+    ) -> PyResult<T> {
+        match self.try_quickly(bytes, &mut job)? {
+            Some(answer) => Ok(answer),
+            None => {
+                self.watch.run_owned(self.full_budget(), move |budget| guarded(|| job(budget)))?
+            }
+        }
+    }
+
+    fn try_quickly<T: Send>(
+        &self,
+        bytes: usize,
+        job: impl FnOnce(&Budget) -> T + Send,
+    ) -> PyResult<Option<T>> {
+        ensure_memory(bytes.saturating_mul(COPIES))?;
+        if bytes > SMALL_INPUT || self.watch.has_listener() {
+            return Ok(None);
+        }
+        let cut = Interrupt::default();
+        let quick = self.budget.clone().with_interrupt(cut.clone()).with_tick_limit(QUICK_TICKS);
+        let answer = self.py().detach(|| guarded(|| job(&quick)))?;
+        Ok(if cut.is_triggered() { None } else { Some(answer) })
+    }
+
+    fn full_budget(&self) -> Budget {
+        self.budget.clone().with_threads(self.threads.unwrap_or_else(cores))
     }
 
     pub fn py(&self) -> Python<'py> {

@@ -18,6 +18,7 @@ const POLL: Duration = Duration::from_millis(20);
 const REPORT: Duration = Duration::from_millis(500);
 /// As a main thread has.
 const STACK_BYTES: usize = 8 << 20;
+const CAUGHT: &str = "the job catches its panics";
 
 pub struct Watch<'py> {
     pub py: Python<'py>,
@@ -31,6 +32,17 @@ enum Event {
     Done,
 }
 
+/// The calling thread's hold on a job.
+struct Line {
+    interrupt: Interrupt,
+    events: Receiver<Event>,
+    latest: Arc<Mutex<Option<Progress>>>,
+}
+
+fn builder() -> thread::Builder {
+    thread::Builder::new().stack_size(STACK_BYTES)
+}
+
 impl Watch<'_> {
     pub fn has_listener(&self) -> bool {
         self.on_solution.is_some() || self.progress.is_some()
@@ -42,9 +54,36 @@ impl Watch<'_> {
         budget: Budget,
         job: impl FnOnce(&Budget) -> T + Send,
     ) -> PyResult<T> {
+        let (task, line) = self.connect(budget, job);
+        thread::scope(|scope| {
+            let worker = builder().spawn_scoped(scope, task)?;
+            let heard = self.follow(line);
+            let result = self.py.detach(|| worker.join()).expect(CAUGHT);
+            heard.map(|()| result)
+        })
+    }
+
+    /// The same, but an exception is raised at once. A large job can take a second to stop, and does so alone.
+    pub fn run_owned<T: Send + 'static>(
+        &self,
+        budget: Budget,
+        job: impl FnOnce(&Budget) -> T + Send + 'static,
+    ) -> PyResult<T> {
+        let (task, line) = self.connect(budget, job);
+        let worker = builder().spawn(task)?;
+        self.follow(line)?;
+        Ok(self.py.detach(|| worker.join()).expect(CAUGHT))
+    }
+
+    /// What the job's thread is to run, and the line to it.
+    fn connect<T, Job: FnOnce(&Budget) -> T>(
+        &self,
+        budget: Budget,
+        job: Job,
+    ) -> (impl FnOnce() -> T + use<T, Job>, Line) {
         let interrupt = Interrupt::default();
         let mut budget = budget.with_interrupt(interrupt.clone());
-        let (sender, mut events) = mpsc::channel();
+        let (sender, events) = mpsc::channel();
         if self.on_solution.is_some() {
             let sender = sender.clone();
             budget = budget.with_solutions(move |found| {
@@ -58,21 +97,22 @@ impl Watch<'_> {
                 *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress);
             });
         }
-        thread::scope(|scope| {
-            let worker =
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                    let result = job(&budget);
-                    _ = sender.send(Event::Done);
-                    result
-                })?;
-            let heard = self.listen(&mut events, &latest);
-            interrupt.trigger();
-            let result = self.py.detach(|| worker.join()).expect("the job catches its panics");
-            match heard {
-                Err(error) if !error.is_instance_of::<PyStopIteration>(self.py) => Err(error),
-                _ => Ok(result),
-            }
-        })
+        let task = move || {
+            let result = job(&budget);
+            _ = sender.send(Event::Done);
+            result
+        };
+        (task, Line { interrupt, events, latest })
+    }
+
+    /// Listens until the job is done, or has been told to stop.
+    fn follow(&self, mut line: Line) -> PyResult<()> {
+        let heard = self.listen(&mut line.events, &line.latest);
+        line.interrupt.trigger();
+        match heard {
+            Err(error) if error.is_instance_of::<PyStopIteration>(self.py) => Ok(()),
+            heard => heard,
+        }
     }
 
     fn listen(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeVar
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._names import Names
-from ._numbers import check_shape, is_frame, is_series, reals, spread
+from ._numbers import check_shape, in_order, is_frame, is_series, reals, spread
 
 Unit = Literal["cost", "probability", "log_potential"]
 Name = TypeVar("Name", bound=Hashable)
@@ -112,7 +113,8 @@ class Factors:
         >>> model.map().states
         array([0, 1, 1])
         """
-        first = self._native.add_tables(unit, self._names.scopes(scopes), reals("tables", tables))
+        rows = self._names.scopes(scopes)
+        first = self._native.add_tables(unit, rows, self._tables(rows, tables))
         return range(first, self.factor_count)
 
     def add_potts(self, pairs: Any, different: ArrayLike, same: ArrayLike | None = None, unit: Unit = "cost") -> range:
@@ -167,14 +169,38 @@ class Factors:
         return self._native.add_tables(unit, np.array([variables], dtype=np.uintp), numbers)
 
     def _table(self, variables: list[int], table: Any) -> NDArray[np.float64]:
+        if isinstance(table, Mapping) and len(variables) == 1:
+            table = in_order("number", table, self.states(self._names.name(variables[0])))
+        if is_frame(table) and len(variables) == 2:
+            first, second = map(self._names.name, variables)
+            if table.index.name == second or table.columns.name == first:
+                table = table.T
         if is_series(table) or is_frame(table):
-            for axis, (labels, variable) in enumerate(zip(table.axes, variables, strict=False)):
-                states = self.states(self._names.name(variable))
-                if set(labels) == set(states):
-                    table = table.reindex(list(states), axis=axis)
-                elif variable in self._names.states and list(labels) != list(range(len(labels))):
-                    raise ValueError(f"expected the labels {list(states)} on axis {axis}, found {list(labels)}")
+            for axis, variable in zip(range(table.ndim), variables, strict=False):
+                table = _aligned(table, axis, self.states(self._names.name(variable)))
         return reals("table", table)
+
+    def _tables(self, scopes: NDArray[np.uintp], tables: Any) -> NDArray[np.float64]:
+        """Labels may put the tables of `scopes` in different orders, so each gets its own."""
+        if not (is_series(tables) or is_frame(tables) or isinstance(tables, Mapping)) or len(scopes) == 0:
+            return reals("tables", tables)
+        if not is_frame(tables) or scopes.shape[1] != 1:
+            return np.stack([self._table(scope, tables) for scope in scopes.tolist()])
+        variables = scopes.ravel().tolist()
+        rows = _aligned(tables, 0, [self._names.name(variable) for variable in variables])
+        if len(rows) != len(variables):
+            raise ValueError(f"expected a row for each of {len(variables)} variables, found {len(rows)}")
+        return np.stack([self._table([variable], rows.iloc[at]) for at, variable in enumerate(variables)])
+
+
+def _aligned(table: Any, axis: int, wanted: Sequence[Any]) -> Any:
+    """A pandas table with the labels of `axis` as `wanted`. One that only counts its positions is left as it is."""
+    labels = table.axes[axis].tolist()
+    if len(labels) == len(wanted) and set(labels) == set(wanted):
+        return table.reindex(list(wanted), axis=axis)
+    if labels != list(range(len(labels))):
+        raise ValueError(f"expected the labels {reprlib.repr(list(wanted))}, found {reprlib.repr(labels)}")
+    return table
 
 
 def _neutral(unit: Unit) -> float:

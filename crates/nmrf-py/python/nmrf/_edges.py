@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._numbers import is_frame, is_from, is_sparse, reals
+from ._numbers import as_array, is_frame, is_from, is_sparse, reals, stored_entries
 
 
 class Edges(NamedTuple):
@@ -48,24 +48,44 @@ def edges_of(graph: Any, weight: Hashable | None = None) -> Edges:
             weights = reals("weights", [1 if own is None else own for own in graph.es[weight]])
         return Edges(nodes if len(set(nodes)) == len(nodes) else range(len(nodes)), ends[::2], ends[1::2], weights)
     if not is_edge_list(graph):
+        if is_frame(graph) and list(graph.columns) in ([0, 1], [0, 1, 2]) and not graph.equals(graph.T):
+            raise ValueError(
+                'this frame may be a matrix or edges; use `to_numpy()`, or the columns "source" and "target"'
+            )
         return entries_of(graph) if weight is None else _undirected(entries_of(graph))
     if is_frame(graph):
-        columns = ["source", "target"] if {"source", "target"} <= set(graph.columns) else list(graph.columns[:2])
-        if len(columns) < 2 or graph[columns].isna().any(axis=None):
-            raise ValueError(
-                "expected a frame with the two ends of each edge, or with the same nodes as index and columns"
-            )
-        numbers = graph[weight].tolist() if weight in graph.columns else [1] * len(graph)
-        return of_triples(zip(graph[columns[0]].tolist(), graph[columns[1]].tolist(), numbers, strict=True))
+        return _of_edge_frame(graph, weight)
     if isinstance(graph, str | bytes | Mapping) or not isinstance(graph, Iterable):
         raise TypeError(f"expected a graph, a square matrix or a list of edges, found {type(graph).__name__}")
-    return of_triples(map(_as_triple, graph))
+    edges = list(graph)
+    if edges and all(isinstance(edge, list) and len(edge) == len(edges) for edge in edges):
+        raise ValueError("these lists may be a matrix or edges; give a matrix as a numpy array, and edges as tuples")
+    return of_triples(_as_triple(edge, weight) for edge in edges)
 
 
-def _as_triple(edge: Any) -> tuple[Any, Any, Any]:
+def _as_triple(edge: Any, weight: Hashable | None) -> tuple[Any, Any, Any]:
     if isinstance(edge, str) or len(edge) not in (2, 3):
         raise ValueError(f"expected two nodes and perhaps a weight for each edge, found {edge!r}")
-    return edge[0], edge[1], edge[2] if len(edge) == 3 else 1
+    if len(edge) == 2 or weight is None:
+        return edge[0], edge[1], 1
+    return edge[0], edge[1], edge[2].get(weight, 1) if isinstance(edge[2], Mapping) else edge[2]
+
+
+def _of_edge_frame(frame: Any, weight: Hashable | None) -> Edges:
+    ends = ["source", "target"]
+    if not set(ends) <= set(frame.columns):
+        if len(frame.columns) not in (2, 3) or len(frame.columns) == len(frame):
+            raise ValueError(
+                'expected a frame of edges with the columns "source" and "target", '
+                "or a matrix with the same labels as index and columns"
+            )
+        ends = list(frame.columns[:2])
+        if weight == "weight" and len(frame.columns) == 3:
+            weight = frame.columns[2]
+    if frame[ends].isna().any(axis=None):
+        raise ValueError("an edge lacks an end: a cell of the frame is empty")
+    numbers = frame[weight].tolist() if weight in frame.columns else [1] * len(frame)
+    return of_triples(zip(frame[ends[0]].tolist(), frame[ends[1]].tolist(), numbers, strict=True))
 
 
 def _is_adjacency(frame: Any) -> bool:
@@ -102,12 +122,11 @@ def entries_of(matrix: Any) -> Edges:
             raise ValueError("expected a frame with the same labels as index and columns")
         nodes, matrix = matrix.index.tolist(), matrix[list(matrix.index)]
     if not is_sparse(matrix):
-        matrix = np.asarray(matrix)
+        matrix = as_array("matrix", matrix)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"expected a square matrix, found the shape {matrix.shape}; edges go in a list of pairs")
+        raise ValueError(f"expected a square matrix, found the shape {matrix.shape}")
     if is_sparse(matrix):
-        entries = matrix.tocoo(copy=True)
-        entries.sum_duplicates()
+        entries = stored_entries("matrix", matrix)
         entries.eliminate_zeros()
         rows, columns, numbers = entries.row, entries.col, entries.data
     else:

@@ -14,7 +14,7 @@ from ._control import Limits, keywords
 from ._edges import edges_of, is_edge_list, is_igraph, is_networkx
 from ._native import Graph as NativeGraph
 from ._native import Weights
-from ._numbers import check_shape, indices, is_series, reals
+from ._numbers import as_array, check_shape, in_order, indices, is_series, reals
 from ._result import describe
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Graph:
     """A graph as the solvers hold it. Every call on graphs makes one, so make it first to ask several questions.
 
     `graph` is one of networkx or igraph, a square matrix of numpy, scipy.sparse or pandas, a pandas
-    frame of edges, or a list of pairs. Directions, loops and repeated edges are dropped.
+    frame of edges, or a list of pairs. Directions, loops, repeats and the weights of edges are dropped.
 
     `weight` is the name of an attribute of the nodes, a dict, an array in the order of the nodes,
     or `None` for weights of 1. A node without the attribute weighs 1.
@@ -106,18 +106,14 @@ def _numbers(graph: Any, nodes: Sequence[Hashable], weight: Any) -> Any:
             raise KeyError(f"no node has the attribute {weight!r}")
         return None
     if isinstance(weight, Mapping) or is_series(weight):
-        weight = dict(weight.items())
-        for node in nodes:
-            if node not in weight:
-                raise KeyError(f"node {node!r} has no weight")
-        return [weight[node] for node in nodes]
+        return in_order("weight", weight, nodes)
     if weight is not None and not isinstance(graph, Graph) and is_edge_list(graph):
         raise TypeError("a list of edges gives its nodes no order; give their weights as a dict")
     return weight
 
 
 def _weights(numbers: Any, count: int) -> Weights:
-    array = np.ones(count, np.int64) if numbers is None else np.asarray(numbers)
+    array = np.ones(count, np.int64) if numbers is None else as_array("weight", numbers)
     check_shape("weight", array, count)
     if np.can_cast(array.dtype, np.int64):
         return Weights.from_integers(np.array(array, np.int64))

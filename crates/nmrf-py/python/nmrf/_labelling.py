@@ -89,12 +89,20 @@ def _grid_arrays(unary: ArrayLike, weights: Weights, pairwise: Distance) -> _Gri
     return (costs, 0.0, axes, *distance)
 
 
+def _labels(start: GridResult | ArrayLike) -> NDArray[np.uintp]:
+    if not isinstance(start, GridResult):
+        return indices("start", start)
+    if start.labels is None:
+        raise ValueError("start: the result has no labels")
+    return indices("start", start.labels)
+
+
 def grid(
     unary: ArrayLike,
     weights: Weights = 1.0,
     pairwise: Distance = "potts",
     *,
-    start: ArrayLike | None = None,
+    start: GridResult | ArrayLike | None = None,
     **control: Unpack[Control],
 ) -> GridResult:
     """The cheapest labelling of a line, an image or a volume.
@@ -112,7 +120,7 @@ def grid(
     arrays = _grid_arrays(unary, weights, pairwise)
     shape, labels = arrays[0].shape[:-1], None
     if start is not None:
-        labels = indices("start", start)
+        labels = _labels(start)
         check_shape("start", labels, *shape)
         labels = labels.ravel()
     answer, proved, _ = _native.solve_grid(arrays, labels, keywords(control, partial(GridResult, shape)))
@@ -191,7 +199,7 @@ def pairwise(
     weights: ArrayLike = 1.0,
     table: Distance = "potts",
     *,
-    start: ArrayLike | None = None,
+    start: GridResult | ArrayLike | None = None,
     **control: Unpack[Control],
 ) -> GridResult:
     """Like `grid`, on any graph: `unary` is (N, L), `edges` is (E, 2), and `weights` is one number or E.
@@ -201,7 +209,7 @@ def pairwise(
     """
     model = from_pairwise(unary, edges, weights, table)
     shape = (model._names.count,)
-    states = None if start is None else model._states(start)
+    states = None if start is None else _labels(start).ravel()
     given = keywords(control, partial(GridResult, shape))
     (answer, proved, _), _ = model._native.map([], states, False, "auto", [], given)
     return GridResult(shape, answer, proved)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._control import Limits, keywords
-from ._numbers import check_shape, indices, is_frame, is_sparse, reals, spread
+from ._numbers import check_shape, in_order, indices, is_frame, is_sparse, reals, spread, stored_entries
 from ._result import Result
 
 if TYPE_CHECKING:
@@ -48,24 +48,27 @@ def assignment(
 ) -> Matching:
     """The pairs of a row and a column with the least total cost, or with the greatest.
 
-    Each row and column is in as many pairs as its capacity, as far as the other side allows. If
-    `optional`, any may go unmatched. A sparse matrix forbids the pairs that it does not store.
+    No row or column is in more pairs than its capacity, and no pair repeats. The side with the smaller
+    total capacity has to be filled, unless the matching is `optional`.
+    A sparse matrix forbids the pairs that it does not store.
 
     >>> nmrf.assignment([[4, 1, 3], [2, 0, 5], [3, 2, 2]])
     Matching(status='optimal', value=5, pairs=[(0, 1), (1, 0), (2, 2)])
     """
     if is_sparse(costs):
-        entries = costs.tocoo(copy=True)
-        entries.sum_duplicates()
+        entries = stored_entries("costs", costs)
         matrix = np.full(entries.shape, -np.inf if maximize else np.inf)
-        matrix[entries.row, entries.col] = reals("costs", entries.data)
+        matrix[entries.row, entries.col] = entries.data
     else:
         matrix = reals("costs", costs)
     check_shape("costs", matrix, None, None)
     height, width = matrix.shape
-    rows = spread("row_capacities", indices("row_capacities", row_capacities), height)
-    columns = spread("column_capacities", indices("column_capacities", column_capacities), width)
+    labels = (costs.index.tolist(), costs.columns.tolist()) if is_frame(costs) else (range(height), range(width))
+    rows = _capacities("row_capacities", row_capacities, labels[0])
+    columns = _capacities("column_capacities", column_capacities, labels[1])
     answer = _native.solve_matching(matrix, bool(maximize), bool(optional), rows, columns, keywords(limits))
-    return Matching(
-        answer, (costs.index.tolist(), costs.columns.tolist()) if is_frame(costs) else (range(height), range(width))
-    )
+    return Matching(answer, labels)
+
+
+def _capacities(what: str, given: Any, labels: Sequence[Any]) -> Any:
+    return spread(what, indices(what, in_order("capacity", given, labels)), len(labels))

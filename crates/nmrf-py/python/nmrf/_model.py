@@ -70,7 +70,8 @@ class Model(Factors):
         # The solver has a copy, so that a callback or another thread may change the model.
         native, states = self._native.copy(), None if start is None else self._states(start)
         given = keywords(control, partial(MapResult, names))
-        found, text = native.map(observations, states, bool(proof), method, list(without), given)
+        techniques = [without] if isinstance(without, str) else list(without)
+        found, text = native.map(observations, states, bool(proof), method, techniques, given)
         result = concluded(names, found)
         if observations:
             result._evidence = Evidence(native, observations, result)
@@ -80,21 +81,21 @@ class Model(Factors):
 
     def top(
         self,
-        count: int,
+        k: int,
         evidence: Observed | None = None,
         *,
         distance: int = 1,
         start: Any = None,
         **limits: Unpack[Limits],
     ) -> Assignments:
-        """The `count` best assignments. With a `distance`, each is the best that differs from all
+        """The `k` best assignments. With a `distance`, each is the best that differs from all
         before it in so many variables.
 
         >>> orchard = nmrf.read("testdata/orchard.bif")
         >>> [rank.assignment["Season"] for rank in orchard.top(3, {"Leaves": "falling", "Fruit": "blemished"})]
         ['spring', 'summer', 'spring']
         """
-        return self._list(evidence, start, count, None, distance, limits)
+        return self._list(evidence, start, k, None, distance, limits)
 
     def within(
         self,
@@ -209,7 +210,8 @@ class Model(Factors):
         if isinstance(assignment, MapResult):
             if assignment.states is None:
                 raise ValueError("the result has no assignment")
-            assignment = assignment.states
+            is_own = assignment._names is self._names
+            assignment = assignment.states if is_own else assignment.assignment
         return self._names.all_states(assignment)
 
     def _list(

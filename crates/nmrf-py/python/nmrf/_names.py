@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import math
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
@@ -110,7 +111,7 @@ class Names:
         return state if states is None else states[state]
 
     def observations(self, evidence: Any) -> list[tuple[int, int]]:
-        """A state of `None`, or an empty cell of a pandas row, is no observation."""
+        """A state of `None` or NaN, or an empty cell of a pandas row, is no observation."""
         if evidence is None:
             return []
         if not isinstance(evidence, dict | Mapping):
@@ -120,7 +121,8 @@ class Names:
         observations = []
         for name, state in evidence.items():
             variable = self.variable(name)
-            if state is not None or None in self.states.get(variable, ()):
+            is_nan = isinstance(state, float) and math.isnan(state)
+            if not is_nan and (state is not None or None in self.states.get(variable, ())):
                 observations.append((variable, self.state(variable, state)))
         return observations
 

@@ -24,8 +24,9 @@ def from_pgmpy(network: Any) -> Model:
             if variable not in states or (is_bayesian and variable == factor.variable):
                 states[variable] = list(factor.state_names[variable])
     if is_bayesian:
-        for variable in set(network.nodes) - {factor.variable for factor in factors}:
-            raise ValueError(f"variable {variable!r} has no table")
+        missing = set(network.nodes) - {factor.variable for factor in factors}
+        if missing:
+            raise ValueError(f"variable {missing.pop()!r} has no table")
     model = Model()
     for variable in dict.fromkeys([*(node for node in network.nodes if node in states), *states]):
         model.add_variable(variable, states[variable])

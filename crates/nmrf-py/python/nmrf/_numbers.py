@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import reprlib
 import sys
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -29,19 +32,45 @@ def is_series(thing: object) -> bool:
     return is_from(thing, "pandas", "Series")
 
 
-def reals(what: str, numbers: ArrayLike) -> NDArray[np.float64]:
-    """`numbers` as doubles in C order. An array that is so already is not copied."""
+def as_array(what: str, numbers: ArrayLike) -> NDArray[Any]:
     if type(numbers) is not np.ndarray and is_from(numbers, "numpy.ma", "MaskedArray") and np.ma.is_masked(numbers):
         raise ValueError(f"{what}: some entries are masked; fill them, with inf for a cost that forbids")
-    array = np.asarray(numbers)
+    return np.asarray(numbers)
+
+
+def reals(what: str, numbers: ArrayLike) -> NDArray[np.float64]:
+    """`numbers` as doubles in C order. An array that is so already is not copied."""
+    array = as_array(what, numbers)
     kind = array.dtype.kind
-    if kind not in "biufO" or (kind == "O" and any(own is None or isinstance(own, str) for own in array.flat)):
-        raise TypeError(f"{what}: expected real numbers, found {array.dtype}")
-    if kind in "iu" and array.size and max(int(array.max()), -int(array.min())) > _WHOLE:
-        for whole in np.unique(array[(array > _WHOLE) | (array.astype(float) < -_WHOLE / 2)]).tolist():
-            if float(whole) != whole:
-                raise ValueError(f"{what}: {whole} has more digits than a float holds; a cost of inf forbids")
-    return _contiguous(array, np.float64)
+    if kind not in "biufO" or (kind == "O" and not all(isinstance(own, Number | np.bool_) for own in array.flat)):
+        raise TypeError(f"{what}: expected real numbers, found {reprlib.repr(numbers)}")
+    doubles = _contiguous(array, np.float64)
+    if kind != "f" or isinstance(numbers, list | tuple):
+        is_large = np.abs(doubles) >= _WHOLE
+        if is_large.any():
+            for own in np.asarray(numbers, dtype=object)[is_large].tolist():
+                if isinstance(own, Integral) and float(own) != int(own):
+                    raise ValueError(f"{what}: {own} has more digits than a float holds; a cost of inf forbids")
+    return doubles
+
+
+def stored_entries(what: str, matrix: Any) -> Any:
+    """A sparse matrix in coordinates, with its repeats added up as doubles."""
+    entries = matrix.tocoo(copy=True)
+    entries.data = reals(what, entries.data)
+    entries.sum_duplicates()
+    return entries
+
+
+def in_order(what: str, numbers: Any, labels: Sequence[Any]) -> Any:
+    """The numbers of a dict or a pandas series in the order of `labels`. Others are left as they are."""
+    if not isinstance(numbers, Mapping) and not is_series(numbers):
+        return numbers
+    labelled = dict(numbers.items())
+    for label in labels:
+        if label not in labelled:
+            raise KeyError(f"{label!r} has no {what}")
+    return [labelled[label] for label in labels]
 
 
 def indices(what: str, numbers: ArrayLike) -> NDArray[np.uintp]:

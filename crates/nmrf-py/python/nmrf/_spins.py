@@ -30,7 +30,8 @@ def _variables(names: Sequence[Hashable], states: tuple[int, int]) -> Model:
 
 def _quadratic(terms: Edges, linear: NDArray[np.float64], states: tuple[int, int], offset: float = 0) -> Model:
     names, tails, heads, couplings = terms
-    assert couplings is not None
+    if couplings is None:
+        couplings = np.ones(len(tails))
     for what, numbers in (("linear", linear), ("quadratic", couplings)):
         if not np.isfinite(numbers).all():
             raise ValueError(f"expected finite {what} terms, found {numbers[~np.isfinite(numbers)][0]}")
@@ -46,18 +47,25 @@ def _quadratic(terms: Edges, linear: NDArray[np.float64], states: tuple[int, int
 
 
 def _terms(quadratic: Any, first: Sequence[Hashable] = ()) -> Edges:
+    if is_networkx(quadratic) or is_igraph(quadratic):
+        return edges_of(quadratic, "weight")
     if not isinstance(quadratic, Mapping):
         return entries_of(quadratic)
     for pair in quadratic:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise ValueError(f"expected a pair of variables for each key, found {pair!r}")
+    names = {*first, *(name for pair in quadratic for name in pair)}
+    if names == set(range(len(names))):
+        # An array of states is then in the order of the numbers.
+        first = range(len(names))
     return of_triples(((u, v, number) for (u, v), number in quadratic.items()), first)
 
 
 def from_qubo(Q: Any) -> Model:
     """The model that minimises the sum of `Q[i, j] x[i] x[j]`, over states 0 and 1.
 
-    `Q` is a dict of pairs, or a square matrix of numpy, scipy.sparse or pandas. Both triangles count.
+    `Q` is a dict of pairs, a square matrix of numpy, scipy.sparse or pandas, or a graph whose edges
+    have a "weight". Both triangles of a matrix count.
     """
     terms = _terms(Q)
     return _quadratic(terms, np.zeros(len(terms.nodes)), _BITS)
@@ -68,6 +76,7 @@ def from_ising(h: Any, J: Any) -> Model:
 
     `h` is a dict, an array or `None`, and `J` is as `Q` is for `from_qubo`. A negative `J` aligns its spins.
     """
+    J = {} if J is None else J
     if h is None:
         fields: dict[Hashable, Any] = {}
     elif isinstance(h, Mapping) or is_series(h):
@@ -78,8 +87,13 @@ def from_ising(h: Any, J: Any) -> Model:
         if not isinstance(J, Mapping):
             terms = _terms(J)
             check_shape("h", numbers, len(terms.nodes))
+            if list(terms.nodes) != list(range(len(numbers))):
+                raise TypeError("J names its spins, so give h as a dict")
             return _quadratic(terms, numbers, _SPINS)
         fields = dict(enumerate(numbers.tolist()))
+        for name in _terms(J).nodes:
+            if name not in fields:
+                raise KeyError(f"h has no entry for the spin {name!r} of J; give h as a dict")
     terms = _terms(J, list(fields))
     linear = reals("h", [fields.pop(name, 0) for name in terms.nodes])
     if fields:
@@ -103,6 +117,8 @@ def from_max_cut(graph: Any, weight: Hashable | None = "weight") -> Model:
     in a symmetric matrix.
     """
     if isinstance(graph, Graph):
+        if weight is not None:
+            raise TypeError("a Graph keeps no weights of edges; give the graph that it was made of, or weight=None")
         ends = graph._native.edges()
         names, tails, heads, weights = Edges(graph.nodes, ends[::2], ends[1::2], None)
     else:

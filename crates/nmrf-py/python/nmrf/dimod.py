@@ -29,10 +29,11 @@ class Sampler(dimod.Sampler):  # type: ignore[misc]
         """It has none."""
         return {}
 
-    def sample(self, bqm: Any, num_reads: int = 1, initial_state: Any = None, **control: Any) -> Any:
-        """The `num_reads` best samples, all different."""
+    def sample(self, bqm: Any, num_reads: int | None = 1, initial_state: Any = None, **control: Any) -> Any:
+        """The `num_reads` best samples, all different. `gap`, `target` and `on_solution` are for one."""
         model, control = from_bqm(bqm), self.remove_unknown_kwargs(**control)
-        if num_reads == 1:
+        control = {name: own for name, own in control.items() if own is not None}
+        if num_reads is None or num_reads == 1:
             best = model.map(start=initial_state, **control)
             states = np.zeros((0, len(bqm.variables))) if best.states is None else best.states[None]
         else:

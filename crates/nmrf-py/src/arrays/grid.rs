@@ -129,9 +129,16 @@ pub fn solve_grid(
         )?;
         options = options.with_start(start.as_slice()?);
     }
-    let outcome = control
-        .run(numbers.bytes(), |budget| grid.solve(&options, budget))?
-        .map_err(value_error)?;
+    let outcome = if numbers.labels == 2 {
+        control
+            .run(numbers.bytes(), |budget| grid.solve(&options, budget).map_err(value_error))??
+    } else {
+        // Beside the model that this grid becomes, a copy costs little.
+        let owned = arrays.numbers()?.into_owned();
+        control.run_owned(numbers.bytes(), move |budget| {
+            owned.grid(&owned.axes())?.solve(&options, budget).map_err(value_error)
+        })??
+    };
     if outcome.status() != Status::Feasible {
         return Ok((answer(control.py(), outcome, COSTS), None, None));
     }

@@ -44,6 +44,19 @@ pub fn read_graphs(
 }
 
 impl Graph {
+    /// What `derive` makes of a graph, which has so many `edges`.
+    fn derived(
+        this: &Bound<'_, Self>,
+        edges: usize,
+        derive: fn(&nmrf::graph::Graph) -> nmrf::graph::Graph,
+    ) -> PyResult<Self> {
+        let (control, graph) =
+            (Control::new(&PyDict::new(this.py()), Takes::Limits, None)?, this.clone().unbind());
+        control.run_owned(edges.saturating_mul(size_of::<usize>()), move |_| {
+            Self(derive(&graph.get().0))
+        })
+    }
+
     fn bytes(&self) -> usize {
         (self.0.vertex_count() + self.0.edge_count()) * size_of::<usize>()
     }
@@ -91,14 +104,12 @@ impl Graph {
         indices(py, self.0.edges().flat_map(<[usize; 2]>::from).collect())
     }
 
-    fn complement(&self, py: Python<'_>) -> PyResult<Self> {
-        ensure_memory(self.0.non_edge_count().saturating_mul(EDGE_BYTES))?;
-        Ok(Self(py.detach(|| self.0.complement())))
+    fn complement(this: Bound<'_, Self>) -> PyResult<Self> {
+        Self::derived(&this, this.get().0.non_edge_count(), nmrf::graph::Graph::complement)
     }
 
-    fn line_graph(&self, py: Python<'_>) -> PyResult<Self> {
-        ensure_memory(self.0.line_edge_count().saturating_mul(EDGE_BYTES))?;
-        Ok(Self(py.detach(|| self.0.line_graph())))
+    fn line_graph(this: Bound<'_, Self>) -> PyResult<Self> {
+        Self::derived(&this, this.get().0.line_edge_count(), nmrf::graph::Graph::line_graph)
     }
 
     fn write(

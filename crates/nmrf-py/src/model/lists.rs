@@ -1,5 +1,7 @@
 //! Several assignments at once, and their number.
 
+use std::sync::Arc;
+
 use nmrf::report::Top;
 use nmrf::{BigUint, Objective};
 use numpy::PyReadonlyArray1;
@@ -43,15 +45,15 @@ impl Model {
         distance: i64,
         keywords: &Bound<'_, PyDict>,
     ) -> PyResult<Listed> {
-        let (model, objective) = (&*self.0, self.0.objective());
+        let (model, objective) = (Arc::clone(&self.0), self.0.objective());
         let control = Control::new(keywords, Takes::Limits, Some(objective))?;
-        let (evidence, options) = (evidence(model, &observations)?, options(model, start)?);
+        let (evidence, options) = (evidence(&model, &observations)?, options(&model, start)?);
         let selection = selection(most, window)?.scaled(objective.scale());
-        let top = control.run(model.bytes(), |budget| match distance {
+        let top = control.run_owned(model.bytes(), move |budget| match distance {
             ..=0 => Err(value_error(format!("expected a distance of 1 or more, found {distance}"))),
-            1 => Ok(nmrf::best_assignments(model, &evidence, selection, &options, budget)),
+            1 => Ok(nmrf::best_assignments(&model, &evidence, selection, &options, budget)),
             _ => nmrf::diverse(
-                model,
+                &model,
                 &evidence,
                 selection.most(),
                 distance as usize,
@@ -70,12 +72,12 @@ impl Model {
         window: f64,
         keywords: &Bound<'_, PyDict>,
     ) -> PyResult<(Answer, BigUint, bool)> {
-        let (model, objective) = (&*self.0, self.0.objective());
+        let (model, objective) = (Arc::clone(&self.0), self.0.objective());
         let control = Control::new(keywords, Takes::Limits, Some(objective))?;
-        let (evidence, options) = (evidence(model, &observations)?, Default::default());
+        let (evidence, options) = (evidence(&model, &observations)?, Default::default());
         let window = checked_window(window)? * objective.scale();
-        let count = control.run(model.bytes(), |budget| {
-            nmrf::count_within(model, &evidence, window, &options, budget)
+        let count = control.run_owned(model.bytes(), move |budget| {
+            nmrf::count_within(&model, &evidence, window, &options, budget)
         })?;
         Ok((answer(control.py(), count.best, objective), count.value, count.is_exact))
     }

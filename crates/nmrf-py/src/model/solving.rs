@@ -1,5 +1,6 @@
 //! The best assignment, and what follows from it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nmrf::mwss::Method;
@@ -91,15 +92,17 @@ impl Model {
             options =
                 options.without(choice("without", word, Technique::ALL, |own| format!("{own:?}"))?);
         }
-        let solved = control.run(model.bytes(), |budget| {
+        let question = (Arc::clone(&self.0), evidence.clone());
+        let solved = control.run_owned(model.bytes(), move |budget| {
+            let (model, evidence) = &question;
             if method != Method::Auto {
-                let outcome = nmrf::map_by_stable_set(model, &evidence, &method.into(), budget);
+                let outcome = nmrf::map_by_stable_set(model, evidence, &method.into(), budget);
                 outcome.map(|outcome| (outcome, None))
             } else if wants_proof {
-                let (outcome, proof) = nmrf::map_with_proof(model, &evidence, &options, budget);
+                let (outcome, proof) = nmrf::map_with_proof(model, evidence, &options, budget);
                 Ok((outcome, Some(proof.to_bytes())))
             } else {
-                Ok((nmrf::map(model, &evidence, &options, budget), None))
+                Ok((nmrf::map(model, evidence, &options, budget), None))
             }
         })?;
         let (outcome, proof) = solved.map_err(value_error)?;
