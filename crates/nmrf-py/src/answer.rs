@@ -53,7 +53,7 @@ pub fn summary<S>(outcome: &Outcome<S>, objective: Objective) -> Summary {
 pub type Answer = (Summary, Option<Indices>);
 
 pub fn answer(py: Python<'_>, outcome: Outcome<Vec<usize>>, objective: Objective) -> Answer {
-    (summary(&outcome, objective), outcome.into_solution().map(|own| indices(py, own)))
+    (summary(&outcome, objective), outcome.into_solution().map(|solution| indices(py, solution)))
 }
 
 /// Lists of numbers end to end, to cross into Python at once.

@@ -78,7 +78,7 @@ impl Python<'_> {
         for entry in std::fs::read_dir(self.packages())? {
             paths.push(entry?.path());
         }
-        paths.retain(|path| path.extension().is_some_and(|own| own == extension));
+        paths.retain(|path| path.extension().is_some_and(|ending| ending == extension));
         ensure!(paths.len() < 2, "maturin made several .{extension} files");
         paths.pop().with_context(|| format!("maturin made no .{extension} file"))
     }

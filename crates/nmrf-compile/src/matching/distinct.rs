@@ -82,7 +82,9 @@ fn cliques<'a>(
             None => edges.extend(rows.zip(columns)),
         }
         meter.tick(edges.len() - before).ok()?;
-        (32 * edges.len() <= meter.room()).then_some(())?;
+        if 32 * edges.len() > meter.room() {
+            return None;
+        }
     }
     let clashes = Graph::from_edges(network.unaries().len(), edges.iter().copied());
     let mut values = vec![0; clashes.vertex_count()];

@@ -33,8 +33,8 @@ impl Graph {
         let count = |classes: usize| Some(Number::Integer(classes as i64).into());
         let enclosure = (found.status().to_string(), count(found.value()), count(found.bound()));
         let summary = (enclosure, 0.0, Vec::new(), rows(found.statistics(), Objective::default()));
-        let [classes, witness] =
-            [found.solution(), found.witness()].map(|own| indices(control.py(), own.to_vec()));
+        let [classes, witness] = [found.solution(), found.witness()]
+            .map(|numbers| indices(control.py(), numbers.to_vec()));
         Ok((summary, classes, witness))
     }
 

@@ -107,7 +107,8 @@ impl Model {
             Accuracy::Bethe { interval, .. } => (None, Some(interval.into())),
             _ => (None, None),
         };
-        let flat = report.marginals().map(|own| Vec::from_iter(own.iter().flatten().copied()));
+        let flat =
+            report.marginals().map(|marginals| Vec::from_iter(marginals.iter().flatten().copied()));
         Ok(Inferred {
             status: report.status(),
             method: inference.method().name(),

@@ -89,8 +89,9 @@ impl Model {
         }
         let (evidence, mut options) = (evidence(model, &observations)?, options(model, start)?);
         for word in &without {
-            options =
-                options.without(choice("without", word, Technique::ALL, |own| format!("{own:?}"))?);
+            options = options.without(choice("without", word, Technique::ALL, |technique| {
+                format!("{technique:?}")
+            })?);
         }
         let question = (Arc::clone(&self.0), evidence.clone());
         let solved = control.run_owned(model.bytes(), move |budget| {

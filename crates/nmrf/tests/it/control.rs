@@ -20,7 +20,8 @@ const TICKS: u64 = 1 << 33;
 fn streamed(budget: Budget, solve: impl FnOnce(&Budget) -> Found) -> (Found, Vec<Found>) {
     let stream = Arc::new(Mutex::new(Vec::new()));
     let heard = Arc::clone(&stream);
-    let answer = solve(&budget.with_solutions(move |own| heard.lock().unwrap().push(own.clone())));
+    let answer =
+        solve(&budget.with_solutions(move |found| heard.lock().unwrap().push(found.clone())));
     let stream = stream.lock().unwrap().clone();
     let values = Vec::from_iter(stream.iter().map(value));
     assert!(values.is_sorted(), "{values:?}");

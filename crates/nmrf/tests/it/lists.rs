@@ -86,14 +86,16 @@ fn each_distant_assignment_is_the_best_that_is_far_from_those_before() {
         let (options, budget) = (Options::default(), Budget::default());
         let top = nmrf::diverse(&model, &evidence, count, least, &options, &budget).unwrap();
         let mut left = Vec::from_iter(assignments(model.domains()));
-        left.retain(|own| satisfies(&evidence, own) && model.score(own).is_finite());
+        left.retain(|candidate| {
+            satisfies(&evidence, candidate) && model.score(candidate).is_finite()
+        });
         for rank in &top.ranks {
             let assignment = top.assignment(rank);
-            let best = left.iter().map(|own| model.score(own)).fold(f64::MIN, f64::max);
+            let best = left.iter().map(|candidate| model.score(candidate)).fold(f64::MIN, f64::max);
             assert!(left.contains(&assignment), "seed {seed}");
             assert!(best - model.score(&assignment) <= tolerance(best), "seed {seed}");
             assert_eq!(rank.outcome.status(), Status::Optimal, "seed {seed}");
-            left.retain(|own| distance(own, &assignment) >= least);
+            left.retain(|candidate| distance(candidate, &assignment) >= least);
         }
         assert!(top.ranks.len() == count || top.is_exhaustive, "seed {seed}");
         assert!(left.is_empty() || !top.is_exhaustive, "seed {seed}");
